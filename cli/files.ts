@@ -1,0 +1,30 @@
+import { createReadStream } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { UserError } from "./errors";
+
+const MEGABYTE = 1_000_000;
+
+/** Reads a user's file, or standard input for `-`, as UTF-8 or as whatever its byte order mark says. */
+export async function readText(path: string, limitMegabytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 })) {
+      size += (chunk as Buffer).length;
+      if (size > limitMegabytes * MEGABYTE) throw new Error(`it is over the limit of ${limitMegabytes} MB`);
+      chunks.push(chunk as Buffer);
+    }
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${(error as Error).message}.`);
+  }
+  return legacyHookDecode(Buffer.concat(chunks), "utf-8");
+}
+
+export async function readJson(path: string, limitMegabytes: number): Promise<unknown> {
+  const text = await readText(path, limitMegabytes);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UserError(`${path} is not valid JSON: ${(error as Error).message}. Correct it and run this again.`);
+  }
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { UserError } from "./errors";
+import { plain } from "./terminal";
+
+type Load = () => Promise<{ define(command: Command): void }>;
+
+// A command's file is loaded only when it is called, which keeps start-up short.
+const COMMANDS: [name: string, summary: string, load: Load][] = [
+  [
+    "rehearse",
+    "deploy into a local sandbox, then prove that a second plan is empty",
+    () => import("./commands/rehearse"),
+  ],
+];
+
+async function main(): Promise<void> {
+  const program = new Command("evh").description("Azure Event Hubs as code.");
+  const called = process.argv.slice(2, 4);
+  for (const [name, summary, load] of COMMANDS) {
+    const command = program.command(name).description(summary);
+    if (called.includes(name)) (await load()).define(command);
+  }
+  await program.parseAsync();
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? undefined : 1));
+
+main().catch((error: unknown) => {
+  console.error(error instanceof UserError ? error.message.split(/\r?\n/).map(plain).join("\n") : error);
+  process.exitCode = 1;
+});

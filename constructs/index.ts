@@ -1,0 +1,1 @@
+export type { Season } from "../model/seasons";

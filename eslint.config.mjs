@@ -1,0 +1,32 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import typescript from "typescript-eslint";
+
+const folders = (...names) => ({
+  regex: `^\\.{1,2}/(\\.\\./)*(${names.join("|")})(/|$)`,
+  message: "Imports point one way: stacks -> constructs -> model, scaler -> model, cli -> model.",
+});
+const cdktf = { regex: "^(cdktf|cdktf-eventhubs|constructs|@cdktf/.*)$", message: "Only synthesis loads CDKTF." };
+const bindings = { regex: "^@cdktf/", message: "Only constructs/ imports the provider bindings." };
+const bindingsRoot = { regex: "^@cdktf/provider-azurerm$", message: "The root is slow to load: use lib/<resource>." };
+const io = { regex: "^node:", message: "model/ holds plain functions and data, with no I/O." };
+const forbid = (files, ...patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
+
+export default defineConfig(
+  globalIgnores(["dist", "cdktf.out", ".cache"]),
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    files: ["**/*.ts"],
+    ignores: ["test/**"],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  { files: ["test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
+  forbid(["main.ts", "stacks/**"], folders("constructs", "model", "scaler", "cli"), bindings),
+  forbid(["constructs/**"], folders("stacks", "scaler", "cli"), bindingsRoot),
+  forbid(["model/**"], folders("stacks", "constructs", "scaler", "cli"), cdktf, io),
+  forbid(["scaler/**"], folders("stacks", "constructs", "cli"), cdktf),
+  forbid(["cli/**"], folders("stacks", "constructs", "scaler"), cdktf),
+);

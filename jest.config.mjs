@@ -1,0 +1,18 @@
+const shared = {
+  transform: { "\\.(ts|js)$": "<rootDir>/test/support/transform.mjs" },
+  // These packages ship only as ES modules.
+  transformIgnorePatterns: ["/node_modules/(?!@exodus/bytes/|marked/)", "/dist/"],
+  moduleNameMapper: { "^cdktf-eventhubs$": "<rootDir>/dist/index.js" },
+  roots: ["<rootDir>/test"],
+  testMatch: ["**/*.test.ts"],
+};
+
+export default {
+  // Deploy tests mostly wait inside the provider, so more workers than cores pays.
+  maxWorkers: 4,
+  testTimeout: 600_000,
+  projects: [
+    { ...shared, displayName: "fast", testPathIgnorePatterns: ["/test/deploy/"] },
+    { ...shared, displayName: "deploy", roots: ["<rootDir>/test/deploy"] },
+  ],
+};

@@ -1,0 +1,68 @@
+interface NameRule {
+  readonly length: readonly [number, number];
+  readonly pattern: RegExp;
+  readonly allowed: string;
+}
+
+const entity = (longest: number): NameRule => ({
+  length: [1, longest],
+  pattern: /^[a-z0-9]([\w.-]*[a-z0-9])?$/i,
+  allowed: "letters, digits, '.', '-' and '_', with a letter or digit at both ends",
+});
+
+const identity = (longest: number): NameRule => ({
+  length: [3, longest],
+  pattern: /^[a-z0-9][\w-]*$/i,
+  allowed: "letters, digits, '-' and '_', starting with a letter or digit",
+});
+
+const cluster: NameRule = {
+  length: [6, 50],
+  pattern: /^[a-z][a-z0-9-]*[a-z0-9]$/i,
+  allowed: "letters, digits and '-', starting with a letter and not ending in '-'",
+};
+
+// Namespaces share a DNS zone with Service Bus, which reserves these endings.
+const hostName: NameRule = {
+  ...cluster,
+  pattern: /^[a-z][a-z0-9-]*[a-z0-9](?<!-sb|-mgmt)$/i,
+  allowed: `${cluster.allowed}, '-sb' or '-mgmt'`,
+};
+
+const RULES = {
+  namespace: hostName,
+  alias: hostName,
+  cluster,
+  hub: entity(256),
+  "consumer group": entity(50),
+  "access policy": entity(50),
+  "schema group": entity(50),
+  identity: identity(128),
+  "federated credential": identity(120),
+  "storage account": { length: [3, 24], pattern: /^[a-z0-9]+$/, allowed: "lower-case letters and digits" },
+  container: {
+    length: [3, 63],
+    pattern: /^[a-z0-9]+(-[a-z0-9]+)*$/,
+    allowed: "lower-case letters and digits, with single '-' between them",
+  },
+  "resource group": {
+    length: [1, 90],
+    pattern: /^[\w.()-]*[\w()-]$/,
+    allowed: "letters, digits and '-_.()', not ending in '.'",
+  },
+  secret: { length: [1, 127], pattern: /^[a-z0-9-]+$/i, allowed: "letters, digits and '-'" },
+} satisfies Record<string, NameRule>;
+
+export type NameKind = keyof typeof RULES;
+
+/** What is wrong with a name, or nothing. Each rule is the stricter of Azure's and the provider's. */
+export function nameProblem(kind: NameKind, name: string): string | undefined {
+  const { length, pattern, allowed }: NameRule = RULES[kind];
+  const [shortest, longest] = length;
+  if (typeof name === "string" && name.length >= shortest && name.length <= longest && pattern.test(name)) return;
+  return `${kind} name ${JSON.stringify(name)} is not valid; use ${shortest} to ${longest} characters: ${allowed}`;
+}
+
+export function isGuid(text: string): boolean {
+  return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
+}

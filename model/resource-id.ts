@@ -1,0 +1,20 @@
+export interface ResourceId {
+  readonly subscriptionId: string;
+  readonly resourceGroup: string;
+  /** Lower-cased, such as `microsoft.eventhub/namespaces/eventhubs`. */
+  readonly type: string;
+  /** From the top-level resource down, such as `[namespace, hub]`. */
+  readonly names: readonly string[];
+}
+
+const RESOURCE_ID = /^\/subscriptions\/([^/]+)\/resourcegroups\/([^/]+)\/providers\/([^/]+)((?:\/[^/]+\/[^/]+)+)\/?$/i;
+
+/** Reads the id of a resource inside a resource group. With `type`, any other type of resource gives nothing. */
+export function parseResourceId(id: string, type?: string): ResourceId | undefined {
+  const [, subscriptionId, resourceGroup, provider, rest] = RESOURCE_ID.exec(id) ?? [];
+  if (!subscriptionId || !resourceGroup || !rest) return undefined;
+  const segments = rest.slice(1).split("/");
+  const found = [provider, ...segments.filter((_, index) => index % 2 === 0)].join("/").toLowerCase();
+  if (type && type.toLowerCase() !== found) return undefined;
+  return { subscriptionId, resourceGroup, type: found, names: segments.filter((_, index) => index % 2 === 1) };
+}
