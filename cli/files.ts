@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, renameSync, rmSync, writeFileSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UserError } from "./errors";
 
@@ -26,5 +26,21 @@ export async function readJson(path: string, limitMegabytes: number): Promise<un
     return JSON.parse(text);
   } catch (error) {
     throw new UserError(`${path} is not valid JSON: ${(error as Error).message}. Correct it and run this again.`);
+  }
+}
+
+/** Writes the whole of `text` or, on any failure, leaves the path as it was. */
+export function writeWhole(path: string, text: string): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    try {
+      writeFileSync(draft, text);
+      renameSync(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch (error) {
+    const [cause] = (error as Error).message.split(",");
+    throw new UserError(`Cannot write ${path}: ${cause}. Name a file in a folder that exists and is writable.`);
   }
 }

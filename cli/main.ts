@@ -12,6 +12,9 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
     "deploy into a local sandbox, then prove that a second plan is empty",
     () => import("./commands/rehearse"),
   ],
+  ["size", "choose a tier, units and partitions from traffic", () => import("./commands/size")],
+  ["keys", "show how partition keys spread over partitions", () => import("./commands/keys")],
+  ["emulator", "write the Event Hubs emulator's Config.json for a stack", () => import("./commands/emulator")],
 ];
 
 async function main(): Promise<void> {

@@ -15,6 +15,10 @@ export function table(rows: readonly (readonly string[])[]): string {
   return cells.map((row) => align(row).trimEnd()).join("\n");
 }
 
+export function indent(text: string): string {
+  return text.replace(/^(?=.)/gm, "  ");
+}
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }

@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { describeStacks } from "../app";
+import { configOf, emulatedHubs, EMULATOR_LIMITS, type Selection } from "../emulator/config";
+import { UserError } from "../errors";
+import { writeWhole } from "../files";
+import { numberIn } from "../numbers";
+import { cleanUpOnInterrupt } from "../processes";
+import { printJson, progress } from "../terminal";
+
+export function define(command: Command): void {
+  const partitionCount = numberIn({ least: 1, most: EMULATOR_LIMITS.partitions, whole: true });
+  command
+    .argument("<stack>")
+    .option("--only <name...>", "keep only these: namespace, hub or namespace/hub")
+    .option("--max-partitions <n>", "lower any larger partition count to this", partitionCount)
+    .option("-o, --output <file>", "write this file, and leave it as it was on any failure")
+    .option("--json", "print JSON, as without it")
+    .action(async (name: string, { output, ...selection }: Selection & { output?: string }) => {
+      cleanUpOnInterrupt();
+      const [stack] = await describeStacks([name]);
+      if (!stack) throw new UserError(`Stack ${name} holds no Event Hubs. Name one that \`evh show\` lists.`);
+      const config = configOf(emulatedHubs(stack, selection));
+      if (output === undefined) return printJson(config);
+      writeWhole(output, `${JSON.stringify(config, null, 2)}\n`);
+      progress(`Wrote ${output}. The emulator reads it only when it starts.`);
+    });
+}

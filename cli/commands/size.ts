@@ -1,0 +1,73 @@
+import { Option, type Command } from "commander";
+import { size, type Workload } from "../../model/sizing";
+import { UserError } from "../errors";
+import { numberIn } from "../numbers";
+import { loadPrices } from "../prices";
+import { adviceFor, sizingText } from "../size/report";
+import { snippetFor } from "../size/snippet";
+import { print, printJson } from "../terminal";
+
+interface Options extends Omit<Workload, "eventsPerSecond"> {
+  readonly eventsPerSecond?: number;
+  readonly devices?: number;
+  readonly intervalSeconds?: number;
+  readonly growthPercent?: number;
+  readonly partitions?: number;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  const count = numberIn({ least: 1, whole: true });
+  command
+    .addOption(
+      new Option("--events-per-second <n>", "events sent on an ordinary day")
+        .argParser(numberIn({}))
+        .conflicts(["devices", "intervalSeconds"]),
+    )
+    .option("--devices <n>", "senders, in place of --events-per-second", count)
+    .option("--interval-seconds <n>", "seconds between one device's events", numberIn({ least: 0.001 }))
+    .requiredOption("--event-bytes <n>", "the average event's size", numberIn({ least: 1 }))
+    .option("--largest-event-bytes <n>", "the largest event or batch (default: --event-bytes)", count)
+    .option("--consumer-groups <n>", "applications that each read the stream", numberIn({ least: 0 }), 1)
+    .option("--connections <n>", "open at once (default: --devices)", numberIn({ least: 0, whole: true }))
+    .option("--readers <n>", "reader instances in the largest group", count)
+    .option("--growth-percent <n>", "growth to allow for", numberIn({ least: 0, most: 1e6 }))
+    .option(
+      "--peak-factor <n>",
+      "the busiest season, as a multiple of an ordinary day",
+      numberIn({ least: 1, most: 1e4 }),
+    )
+    .option("--retention-days <n>", "how long events are kept (default: 1)", count)
+    .option("--capture", "archive events to storage")
+    .option("--partitions <n>", "a partition count to check against this traffic", count)
+    .option("--json", "print JSON")
+    .action(async ({ json, partitions, ...options }: Options) => {
+      const workload = workloadOf(options);
+      const prices = await loadPrices();
+      const sizing = size(workload, prices);
+      if (!sizing.recommended) {
+        const reasons = sizing.tiers.flatMap((each) => (each.fits || each.tier !== "Dedicated" ? [] : each.reasons));
+        throw new UserError(
+          `No tier holds this in one hub. Even Dedicated falls short of ${reasons.join(" and ")}. ` +
+            "Split the stream over namespaces, or keep large or old events in storage.",
+        );
+      }
+      const advice = adviceFor(workload, sizing, partitions);
+      const snippet = snippetFor(workload, sizing.recommended);
+      if (json) printJson({ ...sizing, workload, advice, snippet, currency: prices.currency, pricesAsOf: prices.asOf });
+      else print([sizingText(workload, sizing, prices), ...advice, snippet].join("\n\n"));
+    });
+}
+
+function workloadOf({ devices, intervalSeconds, growthPercent = 0, ...given }: Options): Workload {
+  const rate = devices && intervalSeconds ? devices / intervalSeconds : given.eventsPerSecond;
+  if (rate === undefined) {
+    throw new UserError("State the traffic: --events-per-second, or both --devices and --interval-seconds.");
+  }
+  if ((given.largestEventBytes ?? Infinity) < given.eventBytes) {
+    throw new UserError("--largest-event-bytes is under --event-bytes, which is the average. Swap or correct them.");
+  }
+  const grown = (amount: number): number => (amount * (100 + growthPercent)) / 100;
+  const connections = given.connections ?? devices;
+  return { ...given, eventsPerSecond: grown(rate), connections: connections && Math.ceil(grown(connections)) };
+}

@@ -1,0 +1,90 @@
+import type { HubDescription, StackDescription } from "../../model/description";
+import { isDefaultGroup } from "../../model/tiers";
+import { UserError } from "../errors";
+
+/** A hub as the emulator knows it. `$Default` is never listed. */
+export interface EmulatedHub {
+  readonly name: string;
+  readonly partitionCount: number;
+  readonly consumerGroups: readonly string[];
+}
+
+export interface Selection {
+  /** Namespaces, hubs or `namespace/hub` to keep. */
+  readonly only?: readonly string[];
+  readonly maxPartitions?: number;
+}
+
+export const EMULATOR_LIMITS = { hubs: 10, partitions: 32, consumerGroups: 20 } as const;
+
+interface LocatedHub {
+  readonly namespace: string;
+  readonly path: string;
+  readonly hub: HubDescription;
+}
+
+/** The hubs of all the stack's namespaces, as the emulator's one namespace will hold them. */
+export function emulatedHubs(stack: StackDescription, { only, maxPartitions }: Selection = {}): EmulatedHub[] {
+  const all = stack.namespaces.flatMap(({ name, hubs }) =>
+    hubs.map((hub) => ({ namespace: name, path: `${name}/${hub.name}`, hub })),
+  );
+  if (all.length === 0) throw new UserError(`Stack ${stack.name} declares no hubs, and the emulator needs one.`);
+  const chosen = only ? select(all, only) : all;
+
+  const problems: string[] = [];
+  if (chosen.length > EMULATOR_LIMITS.hubs) {
+    problems.push(`it has ${chosen.length} hubs, and the emulator holds ${EMULATOR_LIMITS.hubs}; choose with --only`);
+  }
+  const paths = new Map<string, string>();
+  const hubs = chosen.map(({ path, hub }) => {
+    const clash = paths.get(hub.name.toLowerCase());
+    if (clash) problems.push(`${clash} and ${path} clash in the emulator's one namespace; choose one with --only`);
+    paths.set(hub.name.toLowerCase(), path);
+
+    const consumerGroups = hub.consumerGroups.map(({ name }) => name).filter((name) => !isDefaultGroup(name));
+    if ([hub.name, ...consumerGroups].some((name) => name.includes("(known at apply)"))) {
+      problems.push(`${path} or a group of it has no name until apply; leave it out with --only`);
+    }
+    if (consumerGroups.length > EMULATOR_LIMITS.consumerGroups) {
+      problems.push(
+        `${path} has ${consumerGroups.length} consumer groups, and the emulator allows ` +
+          `${EMULATOR_LIMITS.consumerGroups}; leave it out with --only`,
+      );
+    }
+    const partitionCount = Math.min(hub.partitionCount ?? Infinity, maxPartitions ?? Infinity);
+    if (partitionCount > EMULATOR_LIMITS.partitions) {
+      problems.push(
+        `${path} has ${hub.partitionCount ?? "an unknown number of"} partitions, and the emulator allows ` +
+          `${EMULATOR_LIMITS.partitions}; add --max-partitions ${EMULATOR_LIMITS.partitions}`,
+      );
+    }
+    return { name: hub.name, partitionCount, consumerGroups };
+  });
+  if (problems.length > 0) throw new UserError([`Stack ${stack.name} does not fit:`, ...problems].join("\n- "));
+  return hubs;
+}
+
+function select(all: readonly LocatedHub[], only: readonly string[]): LocatedHub[] {
+  const matches = ({ namespace, path, hub }: LocatedHub, wanted: string): boolean =>
+    [namespace, path, hub.name].some((name) => name.toLowerCase() === wanted.toLowerCase());
+  const unknown = only.find((wanted) => !all.some((each) => matches(each, wanted)));
+  if (unknown !== undefined) {
+    throw new UserError(`--only ${unknown} matches no hub. The stack has: ${all.map(({ path }) => path).join(", ")}.`);
+  }
+  return all.filter((each) => only.some((wanted) => matches(each, wanted)));
+}
+
+export function configOf(hubs: readonly EmulatedHub[]): object {
+  const entities = hubs.map(({ name, partitionCount, consumerGroups }) => ({
+    Name: name,
+    PartitionCount: partitionCount,
+    // The emulator's schema forbids an empty list.
+    ...(consumerGroups.length > 0 && { ConsumerGroups: consumerGroups.map((group) => ({ Name: group })) }),
+  }));
+  return {
+    UserConfig: {
+      NamespaceConfig: [{ Type: "EventHub", Name: "emulatorNs1", Entities: entities }],
+      LoggingConfig: { Type: "Console" },
+    },
+  };
+}

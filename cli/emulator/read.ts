@@ -1,0 +1,74 @@
+import JSON5 from "json5";
+import { nameProblem, type NameKind } from "../../model/names";
+import { isDefaultGroup, TIERS } from "../../model/tiers";
+import { UserError } from "../errors";
+import type { EmulatedHub } from "./config";
+
+export interface EmulatorFile {
+  readonly hubs: readonly EmulatedHub[];
+  /** The paths of keys that mean nothing to the emulator's schema. */
+  readonly unknownKeys: readonly string[];
+}
+
+/** Reads a `Config.json` as .NET does: with comments and trailing commas, and keys in any letter case. */
+export function parseEmulatorFile(text: string, source: string): EmulatorFile {
+  const unknownKeys: string[] = [];
+  const refuse = (problem: string): never => {
+    throw new UserError(`${source}: ${problem}.`);
+  };
+
+  const fields = <Key extends string>(value: unknown, path: string, ...keys: Key[]): Partial<Record<Key, unknown>> => {
+    if (typeof value !== "object" || value === null || Array.isArray(value)) {
+      return refuse(`${path || "the file"} must be an object with ${keys[0]}, as in the emulator's Config.json`);
+    }
+    const found: Partial<Record<Key, unknown>> = {};
+    for (const [given, member] of Object.entries(value as Record<string, unknown>)) {
+      const key = keys.find((known) => known.toLowerCase() === given.toLowerCase());
+      if (!key) unknownKeys.push(path ? `${path}.${given}` : given);
+      else if (key in found) refuse(`${path || "the file"} gives ${key} twice; keep one`);
+      else found[key] = member;
+    }
+    return found;
+  };
+  const items = (value: unknown, path: string): [item: unknown, path: string][] =>
+    Array.isArray(value) ? value.map((item, index) => [item, `${path}[${index}]`]) : refuse(`${path} must be a list`);
+  const nameOf = (kind: NameKind, name: unknown, path: string, taken: Set<string>): string => {
+    if (typeof name !== "string") return refuse(`${path} needs a Name, in quotes`);
+    if (kind === "consumer group" && isDefaultGroup(name)) return name;
+    const problem = nameProblem(kind, name);
+    if (problem) refuse(`${path}: in Azure, ${problem}`);
+    if (taken.has(name.toLowerCase())) refuse(`${path} repeats ${kind} "${name}" (letter case is ignored); keep one`);
+    taken.add(name.toLowerCase());
+    return name;
+  };
+
+  const hubNames = new Set<string>();
+  const hubOf = ([entity, path]: [unknown, string]): EmulatedHub => {
+    const { Name, PartitionCount, ConsumerGroups } = fields(entity, path, "Name", "PartitionCount", "ConsumerGroups");
+    const name = nameOf("hub", Name, path, hubNames);
+    const most = TIERS.Premium.limits.partitionsPerHub;
+    const partitionCount = ["string", "number"].includes(typeof PartitionCount) ? Number(PartitionCount) : NaN;
+    if (!Number.isInteger(partitionCount) || partitionCount < 1 || partitionCount > most) {
+      refuse(`hub "${name}" needs a PartitionCount that is a whole number from 1 to ${most}`);
+    }
+    const groupNames = new Set<string>();
+    const consumerGroups = items(ConsumerGroups ?? [], `${path}.ConsumerGroups`)
+      .map(([group, at]) => nameOf("consumer group", fields(group, at, "Name").Name, at, groupNames))
+      .filter((group) => !isDefaultGroup(group));
+    return { name, partitionCount, consumerGroups };
+  };
+
+  let json: unknown;
+  try {
+    json = JSON5.parse(text);
+  } catch (error) {
+    refuse(`${(error as Error).message.replace("JSON5:", "not valid JSON:")}. Correct it and run this again`);
+  }
+  const { UserConfig } = fields(json, "", "UserConfig", "$schema");
+  const { NamespaceConfig } = fields(UserConfig, "UserConfig", "NamespaceConfig", "LoggingConfig");
+  const hubs = items(NamespaceConfig, "NamespaceConfig").flatMap(([namespace, path]) =>
+    items(fields(namespace, path, "Entities", "Type", "Name").Entities, `${path}.Entities`).map(hubOf),
+  );
+  if (hubs.length === 0) refuse("it lists no hubs; add one under Entities");
+  return { hubs, unknownKeys };
+}

@@ -1,0 +1,47 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { figure } from "../../model/sizing-demand";
+import { UserError } from "../errors";
+
+const LONGEST_LINE = 4096;
+const MOST_DISTINCT_KEYS = 5_000_000;
+
+/** Counts the keys in a stream that holds one a line, keeping only the distinct ones in memory. */
+export async function countLines(input: AsyncIterable<Uint8Array>, source: string): Promise<Map<string, number>> {
+  const counts = new Map<string, number>();
+  const count = (line: string): void => {
+    const key = line.trim();
+    if (key === "") return;
+    const seen = counts.get(key);
+    // A slice would keep its whole chunk alive, so a new key is stored as a copy.
+    counts.set(seen ? key : ` ${key}`.slice(1), (seen ?? 0) + 1);
+  };
+
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let unfinished = "";
+  try {
+    for await (const chunk of input) {
+      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8", { fatal: true });
+      const lines = (unfinished + decoder.decode(chunk, { stream: true })).split(/[\r\n]/);
+      if (lines.some((line) => line.length > LONGEST_LINE || line.includes("\0"))) {
+        throw new Error(`a line is over ${figure(LONGEST_LINE)} characters or is not text. Give one key a line`);
+      }
+      unfinished = lines.pop() ?? "";
+      lines.forEach(count);
+      if (counts.size > MOST_DISTINCT_KEYS) {
+        throw new Error(`it has over ${figure(MOST_DISTINCT_KEYS)} distinct keys. A sample shows the same spread`);
+      }
+    }
+    count(unfinished + (decoder?.decode() ?? ""));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "it is not UTF-8. Save it as UTF-8" : message;
+    throw new UserError(`Cannot read keys from ${source}: ${cause}.`);
+  }
+  return counts;
+}
+
+export function countArguments(keys: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}

@@ -1,0 +1,28 @@
+import type { Recommendation, Workload } from "../../model/sizing";
+import { call } from "../typescript";
+
+/** Code to paste into a stack, which declares the traffic so that synthesis keeps checking it. */
+export function snippetFor(workload: Workload, { tier, capacity, maximum, partitionCount }: Recommendation): string {
+  const { eventBytes, largestEventBytes, readers, peakFactor, retentionDays, capture } = workload;
+  // Cut, not rounded: a rate rounded up could pass the limit that it just met.
+  const eventsPerSecond = Math.floor(workload.eventsPerSecond * 100) / 100 || workload.eventsPerSecond;
+  const traffic = { eventsPerSecond, eventBytes, largestEventBytes, peakFactor, readers };
+  const dedicated = tier === "Dedicated";
+  return [
+    dedicated && call(`const cluster = new DedicatedCluster(stack, "cluster", `, { name: "evhc-example", capacity }),
+    capture && call(`const lake = new CaptureLake(stack, "lake", `, { name: "stexamplelake" }),
+    call(`const events = new Namespace(stack, "events", `, {
+      name: "evhns-example",
+      ...(dedicated ? { tier: Symbol("cluster") } : { tier, capacity }),
+      autoInflate: maximum === null ? undefined : { maximum },
+    }),
+    call(`const hub = events.addHub("stream", `, {
+      partitionCount,
+      retentionDays,
+      capture: capture ? { lake: Symbol("lake") } : undefined,
+      traffic,
+    }),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

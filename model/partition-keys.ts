@@ -1,0 +1,149 @@
+export const MAPPING_CAVEAT =
+  "This mapping was fitted to Microsoft's emulator 2.2.1 and has not been checked against Azure. " +
+  "Kafka clients and buffered producers choose partitions themselves.";
+
+const SLOTS = 32_767;
+const encoder = new TextEncoder();
+let scratch = new DataView(new ArrayBuffer(0));
+let scratchBytes = new Uint8Array(scratch.buffer);
+
+const rotate = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));
+
+export function hashKey(key: string): number {
+  return lookup3(key.toUpperCase());
+}
+
+/** Bob Jenkins's `hashlittle2` of the text in UTF-8, with seeds of 0 and its two words XORed. */
+export function lookup3(text: string): number {
+  if (scratch.byteLength < text.length * 3 + 12) {
+    scratch = new DataView(new ArrayBuffer(text.length * 6 + 12));
+    scratchBytes = new Uint8Array(scratch.buffer);
+  }
+  const { written } = encoder.encodeInto(text, scratchBytes);
+  scratchBytes.fill(0, written, written + 12);
+
+  let a = (0xdeadbeef + written) | 0;
+  let b = a;
+  let c = a;
+  for (let at = 0; at < written; at += 12) {
+    a = (a + scratch.getInt32(at, true)) | 0;
+    b = (b + scratch.getInt32(at + 4, true)) | 0;
+    c = (c + scratch.getInt32(at + 8, true)) | 0;
+    if (at + 12 < written) {
+      a = (a - c) ^ rotate(c, 4);
+      c = (c + b) | 0;
+      b = (b - a) ^ rotate(a, 6);
+      a = (a + c) | 0;
+      c = (c - b) ^ rotate(b, 8);
+      b = (b + a) | 0;
+      a = (a - c) ^ rotate(c, 16);
+      c = (c + b) | 0;
+      b = (b - a) ^ rotate(a, 19);
+      a = (a + c) | 0;
+      c = (c - b) ^ rotate(b, 4);
+      b = (b + a) | 0;
+    } else {
+      c = ((c ^ b) - rotate(b, 14)) | 0;
+      a = ((a ^ c) - rotate(c, 11)) | 0;
+      b = ((b ^ a) - rotate(a, 25)) | 0;
+      c = ((c ^ b) - rotate(b, 16)) | 0;
+      a = ((a ^ c) - rotate(c, 4)) | 0;
+      b = ((b ^ a) - rotate(a, 14)) | 0;
+      c = ((c ^ b) - rotate(b, 24)) | 0;
+    }
+  }
+  return (b ^ c) >>> 0;
+}
+
+/** Partitions own contiguous ranges of slots, and the first few ranges are one slot wider. */
+export function partitionOfHash(hash: number, partitions: number): number {
+  const slot = hash % SLOTS;
+  const width = Math.floor(SLOTS / partitions);
+  const wide = SLOTS % partitions;
+  return Math.floor(slot < wide * (width + 1) ? slot / (width + 1) : (slot - wide) / width);
+}
+
+export interface PlacedKey {
+  readonly key: string;
+  readonly events: number;
+  readonly partition: number;
+  readonly newPartition?: number;
+}
+
+export interface PartitionLoad {
+  partition: number;
+  events: number;
+  keys: number;
+}
+
+export interface KeySpread {
+  readonly events: number;
+  readonly distinctKeys: number;
+  readonly load: readonly PartitionLoad[];
+  /** The busiest partition's events over an even share. */
+  readonly skew: number;
+  /** Busiest first. */
+  readonly hotKeys: readonly PlacedKey[];
+  /** Where each key lands, if there are few enough to list. */
+  readonly keys?: readonly PlacedKey[];
+  readonly move?: {
+    readonly to: number;
+    readonly keys: number;
+    readonly keyShare: number;
+    readonly eventShare: number;
+    readonly skew: number;
+  };
+}
+
+/** How `counts`, the events of each key, spread over `partitions`, and what a change to `to` would move. */
+export function spreadKeys(
+  counts: ReadonlyMap<string, number>,
+  partitions: number,
+  { to, listUpTo = 0 }: { to?: number; listUpTo?: number } = {},
+): KeySpread {
+  let total = 0;
+  for (const events of counts.values()) total += events;
+  const emptyLoad = (length: number): PartitionLoad[] =>
+    Array.from({ length }, (_, partition) => ({ partition, events: 0, keys: 0 }));
+  const [load, newLoad] = [emptyLoad(partitions), emptyLoad(to ?? partitions)];
+  const moved = { keys: 0, events: 0 };
+  const hotKeys: PlacedKey[] = [];
+  const keys: PlacedKey[] | undefined = counts.size <= listUpTo ? [] : undefined;
+
+  // Hot: it fills half of a partition's even share alone, and is twice as busy as the other keys are on average.
+  const isHot = (events: number): boolean =>
+    partitions > 1 &&
+    events > 1 &&
+    events * 2 * partitions >= total &&
+    events * (counts.size - 1) >= 2 * (total - events);
+  const add = (tally: { keys: number; events: number }, events: number): void => {
+    tally.keys += 1;
+    tally.events += events;
+  };
+
+  counts.forEach((events, key) => {
+    const hash = hashKey(key);
+    const partition = partitionOfHash(hash, partitions);
+    const newPartition = partitionOfHash(hash, newLoad.length);
+    add(load[partition]!, events);
+    add(newLoad[newPartition]!, events);
+    if (newPartition !== partition) add(moved, events);
+    if (!keys && !isHot(events)) return;
+    const placed = { key, events, partition, ...(to && { newPartition }) };
+    keys?.push(placed);
+    if (isHot(events)) hotKeys.push(placed);
+  });
+
+  const skewOf = (loads: PartitionLoad[]): number =>
+    (Math.max(...loads.map(({ events }) => events)) * loads.length) / total;
+  const shares = { keyShare: moved.keys / counts.size, eventShare: moved.events / total };
+  return {
+    events: total,
+    distinctKeys: counts.size,
+    load,
+    skew: skewOf(load),
+    hotKeys: hotKeys.sort((a, b) => b.events - a.events),
+    keys,
+    move: to === undefined ? undefined : { to, keys: moved.keys, ...shares, skew: skewOf(newLoad) },
+  };
+}
