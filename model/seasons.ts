@@ -1,4 +1,6 @@
-export type Weekday = "Monday" | "Tuesday" | "Wednesday" | "Thursday" | "Friday" | "Saturday" | "Sunday";
+import { instantsOf, MINUTE, spansNear, type WEEKDAYS } from "./season-dates";
+
+export type Weekday = (typeof WEEKDAYS)[number];
 
 interface SeasonCapacity {
   readonly name: string;
@@ -11,7 +13,10 @@ interface SeasonCapacity {
   readonly maximum?: number;
 }
 
-/** Yearly (`"12-15"`), once (`"2027-03-14T09:00"`) or weekly (`"Monday 07:00"`). */
+/**
+ * Yearly (`"12-15"`), once (`"2027-03-14T09:00"`) or weekly (`"Monday 07:00"`), in the calendar's time zone.
+ * Each form may have a time or not; a `to` without one includes that whole day.
+ */
 export interface DatedSeason extends SeasonCapacity {
   readonly from: string;
   readonly to: string;
@@ -31,6 +36,93 @@ export interface FloatingSeason extends SeasonCapacity {
 export type Season = DatedSeason | FloatingSeason;
 
 export interface Calendar {
+  /** An IANA name, such as `America/New_York`. */
   readonly timeZone: string;
   readonly seasons: readonly Season[];
+  /**
+   * How long before each season its capacity is raised.
+   * @default 120
+   */
+  readonly leadMinutes?: number;
+}
+
+export const DEFAULT_LEAD_MINUTES = 120;
+
+/** A floor, and the auto-inflate ceiling where auto-inflate is on. */
+export interface Size {
+  readonly capacity: number;
+  readonly maximum?: number;
+}
+
+/** One occurrence of a season, from `start` up to but excluding `end`. Instants are epoch milliseconds. */
+export interface SeasonWindow {
+  readonly season: Season;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What the calendar asks for, and the names of the seasons that ask. */
+export interface Due extends Size {
+  readonly seasons: readonly string[];
+}
+
+/** A stretch of time over which the same seasons apply. */
+export interface Period extends Due {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The windows that overlap `from` up to `to`, earliest first: unclipped, and without the lead time. */
+export function windowsBetween({ timeZone, seasons }: Calendar, from: number, to: number): SeasonWindow[] {
+  return seasons
+    .flatMap((season) =>
+      spansNear(season, from, to).map(([opens, closes]) => ({
+        season,
+        // Where the clocks change, the longer reading is the safe one.
+        start: instantsOf(opens, timeZone).earlier,
+        end: instantsOf(closes, timeZone).later,
+      })),
+    )
+    .filter(({ start, end }) => start < to && end > from)
+    .sort((a, b) => a.start - b.start);
+}
+
+/** The highest floor and the highest ceiling among a baseline and some seasons. */
+export function sizeDuring(baseline: Size, seasons: readonly Season[]): Due {
+  const capacity = Math.max(baseline.capacity, ...seasons.map((season) => season.capacity));
+  const maximum = baseline.maximum && Math.max(baseline.maximum, capacity, ...seasons.map((one) => one.maximum ?? 0));
+  return { capacity, maximum, seasons: [...new Set(seasons.map((season) => season.name))] };
+}
+
+export function leadOf({ leadMinutes = DEFAULT_LEAD_MINUTES }: Calendar): number {
+  return leadMinutes * MINUTE;
+}
+
+/** The floor and ceiling at an instant, lead time included. */
+export function dueAt(calendar: Calendar, baseline: Size, instant: number): Due {
+  const active = windowsBetween(calendar, instant, instant + leadOf(calendar) + 1).map(({ season }) => season);
+  return sizeDuring(baseline, active);
+}
+
+/** `from` up to `to`, cut wherever a season's lead time begins or its window ends. */
+export function periodsBetween(calendar: Calendar, baseline: Size, from: number, to: number): Period[] {
+  const lead = leadOf(calendar);
+  const edges = windowsBetween(calendar, from, to + lead).flatMap((window) => [
+    { window, at: Math.max(from, window.start - lead) },
+    { window, at: Math.min(to, window.end) },
+  ]);
+  const open = new Set<SeasonWindow>();
+  const periods: Period[] = [];
+  let start = from;
+  const cut = (end: number): void => {
+    const seasons = Array.from(open, ({ season }) => season);
+    if (end > start) periods.push({ ...sizeDuring(baseline, seasons), start, end });
+    start = end;
+  };
+  for (const { window, at } of edges.sort((a, b) => a.at - b.at)) {
+    cut(at);
+    if (!open.delete(window)) open.add(window);
+  }
+  cut(to);
+  return periods;
 }

@@ -1,0 +1,98 @@
+import { tzOffset } from "@date-fns/tz/tzOffset";
+import type { DatedSeason, FloatingSeason, Season } from "./seasons";
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+const WEEK = 7 * DAY;
+
+/** In the order of `Date.getUTCDay`. */
+export const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"] as const;
+const A_SUNDAY = Date.UTC(1970, 0, 4);
+const A_COMMON_YEAR = 2001;
+
+/** What a local clock shows, in milliseconds as if it were UTC, so that every day is equally long. */
+export type WallTime = number;
+
+/** One side of a dated season. */
+export interface Edge {
+  readonly repeats: "yearly" | "once" | "weekly";
+  /** The day on which it falls in a given year or week. */
+  readonly day: (cycle: number) => WallTime;
+  /** Since midnight; absent where only a day was written. */
+  readonly time?: number;
+}
+
+const EDGE = /^(?:(?:(\d{4})-)?(\d\d)-(\d\d)|([a-z]+))(?:[T ]([01]?\d|2[0-3]):([0-5]\d)(?::00)?)?$/i;
+
+/** Reads `12-15`, `2027-03-14` or `Monday`, each with or without a time. A day that does not exist gives nothing. */
+export function parseEdge(text: string): Edge | undefined {
+  const [, year, month, date, name, hours, minutes] = EDGE.exec(text) ?? [];
+  const time = hours === undefined ? undefined : Number(hours) * HOUR + Number(minutes) * MINUTE;
+  if (name) {
+    const weekday = WEEKDAYS.findIndex((candidate) => candidate.toLowerCase() === name.toLowerCase());
+    return weekday < 0 ? undefined : { repeats: "weekly", day: (week) => A_SUNDAY + week * WEEK + weekday * DAY, time };
+  }
+  const day = (cycle: number): WallTime => Date.UTC(Number(year ?? cycle), Number(month) - 1, Number(date));
+  const exists = new Date(day(A_COMMON_YEAR)).getUTCMonth() + 1 === Number(month);
+  return exists ? { repeats: year ? "once" : "yearly", day, time } : undefined;
+}
+
+export function isDated(season: Season): season is DatedSeason {
+  return typeof season.from === "string";
+}
+
+export interface Recurrence {
+  readonly repeats: Edge["repeats"];
+  /** When the season opens and closes in a given year or week. */
+  readonly span: (cycle: number) => readonly [WallTime, WallTime];
+}
+
+export function recurrenceOf(season: Season): Recurrence {
+  if (!isDated(season)) return { repeats: "yearly", span: (year) => floatingSpan(season, year) };
+  const from = parseEdge(season.from);
+  const to = parseEdge(season.to);
+  if (!from || !to) throw new RangeError(`Season "${season.name}" has a date that does not exist.`);
+  const closing = (cycle: number): WallTime => to.day(cycle) + (to.time ?? DAY);
+  return {
+    repeats: from.repeats,
+    span: (cycle) => {
+      const opens = from.day(cycle) + (from.time ?? 0);
+      return [opens, closing(cycle) > opens ? closing(cycle) : closing(cycle + 1)];
+    },
+  };
+}
+
+function floatingSpan({ from, days }: FloatingSeason, year: number): [WallTime, WallTime] {
+  const { month, weekday, nth, offsetDays = 0 } = from;
+  const earliest = nth > 0 ? Date.UTC(year, month - 1, 1) + (nth - 1) * WEEK : Date.UTC(year, month, 1) + nth * WEEK;
+  const ahead = (WEEKDAYS.indexOf(weekday) - new Date(earliest).getUTCDay() + 7) % 7;
+  const opens = earliest + (ahead + offsetDays) * DAY;
+  return [opens, opens + days * DAY];
+}
+
+/** The season's spans that may overlap a range of instants, in whatever zone. */
+export function spansNear(season: Season, from: number, to: number): (readonly [WallTime, WallTime])[] {
+  const { repeats, span } = recurrenceOf(season);
+  const cycleOf = (time: number): number =>
+    repeats === "weekly" ? Math.floor((time - A_SUNDAY) / WEEK) : new Date(time).getUTCFullYear();
+  // An offset and a length of up to a year each can carry a span two cycles forward, or one back.
+  const first = cycleOf(from) - 2;
+  const count = repeats === "once" ? 1 : cycleOf(to) + 2 - first;
+  const spans = Array.from({ length: count }, (_, index) => span(first + index));
+  return spans.filter(([opens, closes]) => opens < to + DAY && closes > from - DAY);
+}
+
+export function wallTimeOf(instant: number, timeZone: string): WallTime {
+  const offset = tzOffset(timeZone, new Date(instant));
+  if (Number.isNaN(offset)) throw new RangeError(`This Node does not know the time zone "${timeZone}".`);
+  return instant + Math.round(offset * MINUTE);
+}
+
+/** The earlier and the later instant that a wall time may mean. They differ where the clocks skip or repeat it. */
+export function instantsOf(wall: WallTime, timeZone: string): { earlier: number; later: number } {
+  const readings = [wall - DAY, wall + DAY].map((nearby) => wall - (wallTimeOf(nearby, timeZone) - nearby));
+  const shown = readings.filter((instant) => wallTimeOf(instant, timeZone) === wall);
+  const meant = shown.length > 0 ? shown : readings;
+  return { earlier: Math.min(...meant), later: Math.max(...meant) };
+}
