@@ -12,6 +12,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
     "deploy into a local sandbox, then prove that a second plan is empty",
     () => import("./commands/rehearse"),
   ],
+  ["show", "show what exists, who may send and read, and what it costs", () => import("./commands/show")],
   ["size", "choose a tier, units and partitions from traffic", () => import("./commands/size")],
   ["keys", "show how partition keys spread over partitions", () => import("./commands/keys")],
   ["emulator", "write the Event Hubs emulator's Config.json for a stack", () => import("./commands/emulator")],

@@ -1,0 +1,49 @@
+import type { StackDescription } from "../../model/description";
+import { plain } from "../terminal";
+import { counted } from "./tree";
+
+/** Mermaid reads entity codes, Markdown and HTML in a label, so all but the plainest characters go as codes. */
+function label(text: string): string {
+  return `"${plain(text).replace(/[^\p{L}\p{N} .,()/-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
+}
+
+/** The flow of events, from senders through hubs to readers and lakes, as a Mermaid flowchart. */
+export function diagramOf(stack: StackDescription): string {
+  const boxes: string[] = [];
+  const outside: string[] = [];
+  const arrows: string[] = [];
+  const ids = new Map<string, string>();
+  const node = (open: string, name: string, close: string): string => {
+    const shape = `${open}${label(name)}${close}`;
+    let id = ids.get(shape);
+    if (id === undefined) {
+      ids.set(shape, (id = `n${ids.size}`));
+      outside.push(id + shape);
+    }
+    return id;
+  };
+
+  stack.namespaces.forEach((namespace, outer) => {
+    boxes.push(`subgraph ns${outer}[${label(`${namespace.name} (${namespace.tier})`)}]`);
+    namespace.hubs.forEach((hub, inner) => {
+      const id = `hub${outer}_${inner}`;
+      boxes.push(`  ${id}[${label(`${hub.name}, ${counted(hub.partitionCount, "partition")}`)}]`);
+      for (const sender of hub.senders) arrows.push(`${node("([", sender, "])")} --> ${id}`);
+      for (const { name, rights } of hub.accessPolicies) {
+        const key = node("{{", `key ${name}`, "}}");
+        arrows.push(rights === "send" ? `${key} --> ${id}` : `${id} --> ${key}`);
+      }
+      hub.consumerGroups.forEach((group, index) => {
+        boxes.push(`  ${id} --> ${id}_${index}(${label(group.name)})`);
+        for (const reader of group.readers) arrows.push(`${id}_${index} --> ${node("([", reader, "])")}`);
+      });
+      if (hub.capture) {
+        arrows.push(`${id} -. capture .-> ${node("[(", `${hub.capture.account}/${hub.capture.container}`, ")]")}`);
+      }
+    });
+    boxes.push("end");
+  });
+  return ["```mermaid", "flowchart LR", ...[...boxes, ...outside, ...arrows].map((line) => `  ${line}`), "```"].join(
+    "\n",
+  );
+}
