@@ -38,3 +38,7 @@ export function retiredBlockOf(key: string): string {
 
 /** The output that tells a review which quotas were raised: lower-cased namespace or cluster name to `RaisedQuotas`. */
 export const RAISED_QUOTAS_OUTPUT = "raised_quotas";
+
+/** Under a namespace's key, these stand for its customer-managed key and precede a schema group's name. */
+export const CUSTOMER_KEY_GUARD = "$customer-key";
+export const SCHEMA_GROUPS_GUARD = "$schemas";

@@ -29,6 +29,8 @@ const hostName: NameRule = {
   allowed: `${cluster.allowed}, '-sb' or '-mgmt'`,
 };
 
+const vaultItem: NameRule = { length: [1, 127], pattern: /^[a-z0-9-]+$/i, allowed: "letters, digits and '-'" };
+
 const RULES = {
   namespace: hostName,
   alias: hostName,
@@ -50,7 +52,8 @@ const RULES = {
     pattern: /^[\w.()-]*[\w()-]$/,
     allowed: "letters, digits and '-_.()', not ending in '.'",
   },
-  secret: { length: [1, 127], pattern: /^[a-z0-9-]+$/i, allowed: "letters, digits and '-'" },
+  key: vaultItem,
+  secret: vaultItem,
 } satisfies Record<string, NameRule>;
 
 export type NameKind = keyof typeof RULES;

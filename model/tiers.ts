@@ -117,6 +117,11 @@ export const TIERS: Readonly<Record<TierName, Tier>> = {
 /** What one throughput unit carries each second. A megabyte is 1,000,000 bytes, the cautious reading. */
 export const THROUGHPUT_UNIT = { bytesIn: 1_000_000, eventsIn: 1000, bytesOut: 2_000_000, eventsOut: 4096 } as const;
 
+/** What one unit carries each second at the low end of Microsoft's guidance. These are not limits. */
+export const THROUGHPUT_GUIDANCE = {
+  Premium: { bytesIn: 5_000_000, bytesOut: 10_000_000 },
+} as const;
+
 export const NAMESPACES_PER_CLUSTER_UNIT = 50;
 export const DEFAULT_CONSUMER_GROUP = "$Default";
 

@@ -1,0 +1,51 @@
+import { UserAssignedIdentity } from "@cdktf/provider-azurerm/lib/user-assigned-identity";
+import { TerraformStack } from "cdktf";
+import { Construct } from "constructs";
+import { addressed, keyOf, ref } from "../core/expressions";
+import { ignoreNameCase } from "../core/guard";
+import { checkName, checkOptions, claim } from "../core/mistakes";
+import { PLACEMENT_OPTIONS, placementOf, type PlacementProps } from "../core/placement";
+import type { Grantee, Principal } from "./grants";
+
+export interface WorkloadIdentityProps extends PlacementProps {
+  readonly name: string;
+}
+
+/** A user-assigned identity for an application to run as. Pass it to any `grant` method. */
+export class WorkloadIdentity extends Construct implements Principal {
+  readonly name: string;
+  readonly resource: UserAssignedIdentity;
+  /** @internal */
+  readonly grantee: Grantee;
+
+  constructor(scope: Construct, id: string, props: WorkloadIdentityProps) {
+    super(scope, id);
+    const { name } = props;
+    checkOptions(this, props, ["name", ...PLACEMENT_OPTIONS]);
+    checkName(this, "identity", name);
+    claim(this, `identity "${name}" in ${TerraformStack.of(this).node.id}`, "use that one, or rename one");
+
+    const key = keyOf(this, name);
+    const lifecycle = { ignoreChanges: ignoreNameCase(name) };
+    this.name = name;
+    this.resource = addressed(
+      new UserAssignedIdentity(this, "Resource", { name, ...placementOf(this, props), lifecycle }),
+      key,
+    );
+    this.grantee = {
+      name,
+      key,
+      principalId: ref(this.resource, "principal_id"),
+      clientId: ref(this.resource, "client_id"),
+      isManagedIdentity: true,
+    };
+  }
+
+  get principalId(): string {
+    return this.resource.principalId;
+  }
+
+  get clientId(): string {
+    return this.resource.clientId;
+  }
+}

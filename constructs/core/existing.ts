@@ -1,0 +1,69 @@
+import { DataAzurermClientConfig } from "@cdktf/provider-azurerm/lib/data-azurerm-client-config";
+import { Fn, type TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import { parseResourceId } from "../../model/resource-id";
+import { Block } from "./block";
+import { address, addressed, isToken } from "./expressions";
+import { refuse } from "./mistakes";
+import { oncePerStack } from "./once";
+import { resourceGroupOf } from "./placement";
+
+/** Something that this stack refers to and does not manage: give its `id`, or its `name` in this subscription. */
+export interface ExistingProps {
+  readonly id?: string;
+  readonly name?: string;
+  /** @default the `EnvironmentStack`'s */
+  readonly resourceGroup?: string;
+}
+
+export const EXISTING_OPTIONS = ["id", "name", "resourceGroup"] as const;
+
+/** The id of the subscription that the stack deploys to, as `/subscriptions/<guid>`. */
+export function subscriptionOf(scope: Construct): string {
+  const { friendlyUniqueId } = oncePerStack(scope, "client", (shared, id) =>
+    addressed(new DataAzurermClientConfig(shared, id), "eventhubs"),
+  );
+  return `/subscriptions/\${data.azurerm_client_config.${friendlyUniqueId}.subscription_id}`;
+}
+
+export function resourceIdOf(scope: Construct, resourceGroup: string, type: string, name: string): string {
+  return `${subscriptionOf(scope)}/resourceGroups/${resourceGroup}/providers/${type}/${name}`;
+}
+
+/** Checks that `id` is of `type`, and respells its fixed segments, whose letter case the provider insists on. */
+export function checkedId(scope: Construct, option: string, id: string, type: string): string {
+  if (isToken(id)) return id;
+  const [provider, ...kinds] = type.split("/");
+  const spell = (subscription: string, group: string, names: readonly string[]): string =>
+    `/subscriptions/${subscription}/resourceGroups/${group}/providers/${provider}` +
+    kinds.map((kind, index) => `/${kind}/${names[index] ?? "<name>"}`).join("");
+  const parsed = /[$%]\{/.test(id) ? undefined : parseResourceId(String(id), type);
+  if (parsed) return spell(parsed.subscriptionId, parsed.resourceGroup, parsed.names);
+  refuse(scope, `${option} is ${JSON.stringify(id)}; give a resource id: ${spell("<id>", "<group>", [])}`);
+  return String(id);
+}
+
+export function locate(scope: Construct, type: string, props: ExistingProps): Required<ExistingProps> {
+  if (props.id === undefined) {
+    if (props.name === undefined) refuse(scope, "neither id nor name is given; give one");
+    const { name = "unnamed" } = props;
+    const resourceGroup = resourceGroupOf(scope, props);
+    return { id: resourceIdOf(scope, resourceGroup, type, name), name, resourceGroup };
+  }
+  const id = checkedId(scope, "id", props.id, type);
+  const segment = (index: number): string =>
+    isToken(id)
+      ? (Fn.element(Fn.split("/", id), index) as string)
+      : (parseResourceId(id) && id.split("/")[index]) || "unnamed";
+  return { id, name: props.name ?? segment(8), resourceGroup: segment(4) };
+}
+
+/** Takes what exists in Azure into the state. Unlike `importFrom`, it runs no `terraform version` for each call. */
+export function adopt(resource: TerraformResource, id: string): void {
+  new Block(resource, "import", () => ({ import: [{ to: address(resource), id }] }));
+}
+
+/** Drops an address from the state, if it is there, and leaves the resource in Azure. */
+export function forget(scope: Construct, from: string): void {
+  new Block(scope, `forget-${from}`, () => ({ removed: [{ from, lifecycle: { destroy: false } }] }));
+}

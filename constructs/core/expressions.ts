@@ -1,0 +1,58 @@
+import { Token, type TerraformDataSource, type TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import { addressOf } from "../../model/addresses";
+import type { Count } from "../../model/description";
+
+const TOKEN = /\$\{TfToken\[[^\]]+\]\}/g;
+
+export function isToken(value: unknown): boolean {
+  return Token.isUnresolved(value);
+}
+
+/**
+ * What stands for a name in addresses and guard keys: the name in lower case, since Azure ignores case.
+ * A token has no lasting text, so the construct's place in its stack stands in for it.
+ */
+export function keyOf(owner: Construct, name: string): string {
+  return (isToken(name) ? `@${owner.node.path.split("/").slice(1).join(".")}` : String(name)).toLowerCase();
+}
+
+/** Addresses a resource by its Azure names, so that renaming or nesting its construct does not replace it. */
+export function addressed<T extends TerraformResource | TerraformDataSource>(resource: T, ...keys: string[]): T {
+  resource.overrideLogicalId(addressOf(...keys));
+  return resource;
+}
+
+/** The bare address, as `depends_on` and `replace_triggered_by` take it. */
+export function address(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
+
+/** A reference from within the same stack. It costs a fraction of a token, which captures a stack trace. */
+export function ref(resource: TerraformResource, attribute: string): string {
+  return `\${${address(resource)}.${attribute}}`;
+}
+
+/** A user's text, kept from being read as a Terraform template. Tokens in it still resolve. */
+export function literal(text: string): string {
+  return String(text).replace(/\$\{(?!TfToken\[)|%\{/g, (opening) => opening.charAt(0) + opening);
+}
+
+/** Text as a string inside a Terraform expression. */
+export function quoted(text: string): string {
+  return literal(JSON.stringify(text));
+}
+
+/** Lower case, as Azure stores the name. */
+export function lowerCased(name: string): string {
+  return isToken(name) ? name : String(name).toLowerCase();
+}
+
+/** Text for a description, which holds no tokens. */
+export function shown(text: string): string {
+  return String(text).replace(TOKEN, "(known at apply)");
+}
+
+export function known(count: number): Count {
+  return isToken(count) ? null : count;
+}

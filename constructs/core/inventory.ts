@@ -1,0 +1,64 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { TerraformStack } from "cdktf";
+import { Construct } from "constructs";
+import { DESCRIPTION_FILE, type StackDescription } from "../../model/description";
+import { Guard } from "./guard";
+import { claim, refuse } from "./mistakes";
+import { oncePerStack } from "./once";
+import { environmentOf } from "./placement";
+import { pinVersions } from "./providers";
+
+interface Described<Kind extends "namespaces" | "accounts" | "clusters"> {
+  describe(): StackDescription[Kind][number];
+}
+
+/** What a stack holds. Synthesis writes it as plain data, for the commands that need no Azure. */
+export class Inventory extends Construct {
+  static of(scope: Construct): Inventory {
+    return oncePerStack(scope, "inventory", (shared, id) => new Inventory(shared, id));
+  }
+
+  readonly namespaces = new Set<Described<"namespaces"> & { connections(): [string, object][] }>();
+  readonly accounts: Described<"accounts">[] = [];
+  readonly clusters: Described<"clusters">[] = [];
+  private readonly guard = Guard.of(this);
+
+  private constructor(scope: Construct, id: string) {
+    super(scope, id);
+    pinVersions(this);
+    const stack = TerraformStack.of(this);
+    const { synthesizer } = stack;
+    stack.synthesizer = {
+      synthesize: (session) => {
+        synthesizer.synthesize(session);
+        const { workingDirectory } = session.manifest.forStack(stack);
+        writeFileSync(join(session.outdir, workingDirectory, DESCRIPTION_FILE), JSON.stringify(this.describe()));
+      },
+    };
+  }
+
+  /** Puts a namespace or an account under the guard. One that this stack manages also takes its global name. */
+  admit(owner: Construct, kind: string, { name, key, managed }: { name: string; key: string; managed: boolean }): void {
+    if (this.guard.has(key)) {
+      refuse(
+        owner,
+        `this stack already has a namespace, cluster or storage account "${name}"; use that one, or rename one`,
+      );
+    } else if (managed) {
+      claim(owner, `${kind} "${name}"`, "such names are global, so give each environment its own");
+    }
+    this.guard.protect(key);
+  }
+
+  private describe(): StackDescription {
+    return {
+      name: TerraformStack.of(this).node.id,
+      ephemeral: environmentOf(this).ephemeral ?? false,
+      namespaces: [...this.namespaces].map((namespace) => namespace.describe()),
+      accounts: this.accounts.map((account) => account.describe()),
+      clusters: this.clusters.map((cluster) => cluster.describe()),
+      retired: [...this.guard.retired],
+    };
+  }
+}

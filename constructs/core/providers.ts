@@ -1,0 +1,33 @@
+import type { AzurermProvider } from "@cdktf/provider-azurerm/lib/provider";
+import { Aspects, TerraformProvider, TerraformStack } from "cdktf";
+import type { Construct } from "constructs";
+import { VERSIONS } from "../../model/versions";
+import { Block } from "./block";
+import { oncePerStack } from "./once";
+
+/** The bindings pin an azurerm that cannot capture by managed identity, and the guards need a recent engine. */
+export function pinVersions(scope: Construct): void {
+  const stack = TerraformStack.of(scope);
+  stack.addOverride("terraform.required_version", `>= ${VERSIONS.oldestEngine}`);
+  stack.addOverride("terraform.required_providers.azurerm", { source: "hashicorp/azurerm", version: VERSIONS.azurerm });
+}
+
+export function requireTimeProvider(scope: Construct): void {
+  const time = { source: "hashicorp/time", version: VERSIONS.time };
+  oncePerStack(
+    scope,
+    "time",
+    (shared, id) => new Block(shared, id, () => ({ terraform: { required_providers: { time } } })),
+  );
+}
+
+/** Adjusts each azurerm provider of the stack at synthesis, since a user's own may be declared later. */
+export function adjustProviders(scope: Construct, adjust: (provider: AzurermProvider) => void): void {
+  Aspects.of(TerraformStack.of(scope)).add({
+    visit: (node) => {
+      if (TerraformProvider.isTerraformProvider(node) && node.terraformResourceType === "azurerm") {
+        adjust(node as AzurermProvider);
+      }
+    },
+  });
+}

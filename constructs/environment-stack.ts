@@ -1,0 +1,129 @@
+import { AzurermProvider } from "@cdktf/provider-azurerm/lib/provider";
+import { ResourceGroup } from "@cdktf/provider-azurerm/lib/resource-group";
+import { AzurermBackend, Lazy, TerraformOutput, TerraformStack } from "cdktf";
+import type { Construct } from "constructs";
+import { addressOf } from "../model/addresses";
+import { isGuid } from "../model/names";
+import { forget } from "./core/existing";
+import { isToken } from "./core/expressions";
+import { ignoreNameCase, retire } from "./core/guard";
+import { Inventory } from "./core/inventory";
+import { checkName, checkOptions, claim, refuse } from "./core/mistakes";
+import { ENVIRONMENT_CONTEXT, placementOf, type Environment, type Tags } from "./core/placement";
+import type { Monitoring } from "./monitoring/settings";
+import type { Network } from "./network/network";
+
+/** Where Terraform keeps a stack's state: a blob in Azure Storage, reached with Entra ID. */
+export interface StateLocation {
+  readonly storageAccount: string;
+  /** @default "tfstate" */
+  readonly container?: string;
+  /** @default "<stack>.tfstate" */
+  readonly key?: string;
+}
+
+export interface EnvironmentStackProps {
+  /** An Azure region, such as `"westeurope"`. */
+  readonly location: string;
+  readonly resourceGroup: string;
+  /**
+   * Uses the group without managing it. Turning this on later leaves the group in place.
+   * @default false
+   */
+  readonly resourceGroupExists?: boolean;
+  /** @default `ARM_SUBSCRIPTION_ID`, or the Azure CLI's subscription */
+  readonly subscriptionId?: string;
+  /** @default a local file */
+  readonly state?: StateLocation;
+  /** Put on everything that takes tags. */
+  readonly tags?: Tags;
+  /**
+   * For every namespace, lake and checkpoint store that does not set its own.
+   * @default "public"
+   */
+  readonly network?: Network;
+  /**
+   * Logs and alerts for every namespace and cluster that does not set its own.
+   * @default false
+   */
+  readonly monitoring?: boolean | Monitoring;
+  /**
+   * A preview that may be destroyed freely: nothing in it is guarded. A live stack cannot become one.
+   * @default false
+   */
+  readonly ephemeral?: boolean;
+}
+
+/** One environment: its provider, resource group, state and outputs. Its constructs inherit its settings. */
+export class EnvironmentStack extends TerraformStack {
+  readonly provider: AzurermProvider;
+  /** Absent where the group exists already. */
+  readonly resource?: ResourceGroup;
+
+  constructor(scope: Construct, id: string, props: EnvironmentStackProps) {
+    super(scope, id);
+    const { resourceGroup, resourceGroupExists, subscriptionId, state } = props;
+    const groupName = addressOf(isToken(resourceGroup) ? "@group" : String(resourceGroup));
+    const groupAddress = `azurerm_resource_group.${groupName}`;
+    const environment: Environment = {
+      ...props,
+      resourceGroupRef: resourceGroupExists ? undefined : `\${${groupAddress}.name}`,
+    };
+    this.node.setContext(ENVIRONMENT_CONTEXT, environment);
+
+    checkName(this, "resource group", resourceGroup);
+    if (subscriptionId !== undefined && !isToken(subscriptionId) && !isGuid(subscriptionId)) {
+      refuse(this, `subscriptionId is ${JSON.stringify(subscriptionId)}; give the subscription's GUID`);
+    }
+    this.provider = new AzurermProvider(this, "Provider", {
+      subscriptionId,
+      features: [{}],
+      // Registering needs rights on the whole subscription, which a pipeline should not have.
+      resourceProviderRegistrations: "none",
+    });
+    if (state) useRemoteState(this, state);
+
+    const { location, tags } = placementOf(this, {});
+    if (resourceGroupExists) forget(this, groupAddress);
+    else {
+      const lifecycle = { ignoreChanges: ignoreNameCase(resourceGroup) };
+      this.resource = new ResourceGroup(this, "ResourceGroup", { name: resourceGroup, location, tags, lifecycle });
+      this.resource.overrideLogicalId(groupName);
+    }
+
+    const { namespaces } = Inventory.of(this);
+    new TerraformOutput(this, "connections", {
+      description: "What an application needs to connect to each hub. It holds no secret.",
+      value: Lazy.anyValue({
+        produce: () => Object.fromEntries([...namespaces].flatMap((each) => each.connections())),
+      }),
+    });
+  }
+
+  /**
+   * Consents to deleting something that is no longer declared, with all that it holds.
+   *
+   * @param key `"namespace"`, `"namespace/hub"`, `"account"` or `"account/container"`, as the stopped plan quotes it
+   */
+  retire(key: string): void {
+    retire(this, key);
+  }
+}
+
+function useRemoteState(stack: TerraformStack, state: StateLocation): void {
+  const { storageAccount, container = "tfstate", key = `${stack.node.id}.tfstate` } = state;
+  checkOptions(stack, state, ["storageAccount", "container", "key"]);
+  checkName(stack, "storage account", storageAccount);
+  checkName(stack, "container", container);
+  claim(
+    stack,
+    `state "${storageAccount}/${container}/${key}"`,
+    "one stack's plan would destroy the other, so give each its own key",
+  );
+  new AzurermBackend(stack, {
+    storageAccountName: storageAccount,
+    containerName: container,
+    key,
+    useAzureadAuth: true,
+  });
+}

@@ -1,0 +1,66 @@
+import { EventhubAuthorizationRule } from "@cdktf/provider-azurerm/lib/eventhub-authorization-rule";
+import { KeyVaultSecret } from "@cdktf/provider-azurerm/lib/key-vault-secret";
+import { TerraformOutput } from "cdktf";
+import { Construct } from "constructs";
+import { checkedId } from "../core/existing";
+import { addressed, keyOf, ref } from "../core/expressions";
+import { checkChoice, checkName, checkOptions, checkSameStack, claim, refuse } from "../core/mistakes";
+import type { Hub } from "./hub";
+import { childOf } from "./hub-child";
+
+export interface AccessPolicyOptions {
+  readonly rights: "send" | "listen";
+  /**
+   * The Key Vault secret that receives the connection string.
+   * @default a sensitive output, `connection_string__<namespace>__<hub>__<policy>`
+   */
+  readonly secret?: { readonly vaultId: string; readonly name: string };
+}
+
+export interface AccessPolicyProps extends AccessPolicyOptions {
+  readonly name: string;
+  readonly hub: Hub;
+}
+
+/** A key that can either send to one hub or listen to it. Terraform's state holds the key too. */
+export class AccessPolicy extends Construct {
+  readonly name: string;
+  readonly rights: "send" | "listen";
+  readonly resource: EventhubAuthorizationRule;
+
+  constructor(scope: Construct, id: string, props: AccessPolicyProps) {
+    super(scope, id);
+    const { name, hub, rights, secret } = props;
+    const { namespace } = hub.link;
+    checkOptions(this, props, ["name", "hub", "rights", "secret"]);
+    checkName(this, "access policy", name);
+    checkChoice(this, "rights", rights, ["send", "listen"]);
+    checkSameStack(this, hub, "declare the policy in the hub's stack");
+    claim(this, `access policy "${namespace.name}/${hub.name}/${name}"`, "rename one");
+    if (name === "RootManageSharedAccessKey")
+      refuse(this, `"${name}" is the name of the namespace's own key; choose another`);
+    if (!namespace.keys) {
+      refuse(this, `${namespace.name} refuses keys; set keys: true on it, or use grantSend or grantReceive instead`);
+    }
+
+    const keys = [...hub.link.keys, keyOf(this, name)];
+    const settings = { ...childOf(hub, name), send: rights === "send", listen: rights === "listen", manage: false };
+    this.name = name;
+    this.rights = rights;
+    this.resource = addressed(new EventhubAuthorizationRule(this, "Resource", settings), ...keys);
+    hub.accessPolicies.push(this);
+
+    const value = ref(this.resource, `primary_connection_string${namespace.geoRecovery ? "_alias" : ""}`);
+    if (secret) {
+      checkOptions(this, secret, ["vaultId", "name"]);
+      checkName(this, "secret", secret.name);
+      claim(this, `secret "${secret.name}" in ${secret.vaultId}`, "give each policy its own");
+      const keyVaultId = checkedId(this, "secret.vaultId", secret.vaultId, "Microsoft.KeyVault/vaults");
+      const contentType = "Event Hubs connection string";
+      addressed(new KeyVaultSecret(this, "Secret", { name: secret.name, keyVaultId, value, contentType }), ...keys);
+    } else {
+      const output = new TerraformOutput(this, "ConnectionString", { value, sensitive: true });
+      output.overrideLogicalId(`connection_string__${this.resource.friendlyUniqueId}`);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import type { Eventhub } from "@cdktf/provider-azurerm/lib/eventhub";
+import { Construct } from "constructs";
+import { afterItTakesEffect, grant } from "../access/grants";
+import { checkedId } from "../core/existing";
+import { address, isToken, literal } from "../core/expressions";
+import {
+  checkChoice,
+  checkCount,
+  checkFeature,
+  checkName,
+  checkOptions,
+  checkSameStack,
+  refuse,
+} from "../core/mistakes";
+import type { Lake } from "../storage/capture-lake";
+import type { NamespaceLink } from "./namespace-base";
+
+export interface CaptureOptions {
+  readonly lake: Lake;
+  /** @default "capture" */
+  readonly container?: string;
+  /**
+   * A file is written after this long, or at `sizeLimitBytes` if that comes first. 60 to 900.
+   * @default 300
+   */
+  readonly intervalSeconds?: number;
+  /**
+   * 10 to 500 MiB.
+   * @default 314572800
+   */
+  readonly sizeLimitBytes?: number;
+  /**
+   * Writes no file for a window without events.
+   * @default true
+   */
+  readonly skipEmpty?: boolean;
+  /**
+   * Must hold all nine of Azure's tokens, in any order.
+   * @default "{Namespace}/{EventHub}/year={Year}/month={Month}/day={Day}/hour={Hour}/{Minute}_{Second}_{PartitionId}"
+   */
+  readonly pathFormat?: string;
+  /**
+   * How Azure signs in to the lake. Only the default arranges its own role.
+   * @default "SystemAssigned"
+   */
+  readonly authentication?: "SystemAssigned" | "StorageSAS" | { readonly identityId: string };
+  /**
+   * The container and the role exist already, so this stack makes neither.
+   * @default false
+   */
+  readonly prepared?: boolean;
+}
+
+const PATH_TOKENS = ["Namespace", "EventHub", "PartitionId", "Year", "Month", "Day", "Hour", "Minute", "Second"];
+const DEFAULT_PATH =
+  "{Namespace}/{EventHub}/year={Year}/month={Month}/day={Day}/hour={Hour}/{Minute}_{Second}_{PartitionId}";
+const MEBIBYTE = 1024 * 1024;
+
+/** Turns on capture for a hub, with its container, its role and their order. Returns where the files go. */
+export function capture(
+  hub: Construct,
+  resource: Eventhub,
+  namespace: NamespaceLink,
+  options: CaptureOptions,
+): { account: string; container: string } | undefined {
+  const { lake, container = "capture", intervalSeconds = 300, sizeLimitBytes = 300 * MEBIBYTE } = options;
+  const { skipEmpty = true, pathFormat = DEFAULT_PATH, authentication = "SystemAssigned" } = options;
+  checkFeature(hub, "capture", namespace.tier, "capture");
+  checkOptions(hub, options, [
+    "lake",
+    "container",
+    "intervalSeconds",
+    "sizeLimitBytes",
+    "skipEmpty",
+    "pathFormat",
+    "authentication",
+    "prepared",
+  ]);
+  checkCount(hub, "capture.intervalSeconds", intervalSeconds, { least: 60, most: 900 });
+  checkCount(hub, "capture.sizeLimitBytes", sizeLimitBytes, { least: 10 * MEBIBYTE, most: 500 * MEBIBYTE });
+  const missing = isToken(pathFormat) ? [] : PATH_TOKENS.filter((token) => !pathFormat.includes(`{${token}}`));
+  if (missing.length > 0) {
+    refuse(
+      hub,
+      `capture.pathFormat "${pathFormat}" lacks {${missing.join("}, {")}}; Azure needs all nine tokens, so add what is missing`,
+    );
+  }
+  if (!Construct.isConstruct(lake) || lake.link?.purpose !== "capture") {
+    refuse(
+      hub,
+      "capture.lake is not a lake; give a CaptureLake, or CaptureLake.fromExisting with the account's resource id",
+    );
+    return undefined;
+  }
+  checkSameStack(hub, lake, "refer to it with CaptureLake.fromExisting");
+
+  resource.putCaptureDescription({
+    enabled: true,
+    encoding: "Avro",
+    intervalInSeconds: intervalSeconds,
+    sizeLimitInBytes: sizeLimitBytes,
+    skipEmptyArchives: skipEmpty,
+    destination: {
+      name: "EventHubArchive.AzureBlockBlob",
+      archiveNameFormat: literal(pathFormat),
+      blobContainerName: container,
+      storageAccountId: lake.link.id,
+    },
+  });
+  // The bindings predate capture by managed identity.
+  for (const [name, value] of Object.entries(signIn(hub, lake, authentication))) {
+    resource.addOverride(`capture_description.destination.${name}`, value);
+  }
+
+  if (options.prepared) checkName(hub, "container", container);
+  else {
+    const roles = authentication === "SystemAssigned" ? grantWrite(hub, namespace, lake) : [];
+    resource.dependsOn = [...(resource.dependsOn ?? []), address(lake.container(container).resource), ...roles];
+  }
+  namespace.monitor?.watchCapture();
+  return { account: lake.name, container };
+}
+
+function signIn(
+  hub: Construct,
+  lake: Lake,
+  authentication: NonNullable<CaptureOptions["authentication"]>,
+): Record<string, string> {
+  if (typeof authentication === "object") {
+    const type = "Microsoft.ManagedIdentity/userAssignedIdentities";
+    const identityId = checkedId(hub, "capture.authentication.identityId", authentication.identityId, type);
+    return { storage_authentication_type: "UserAssigned", storage_authentication_id: identityId };
+  }
+  checkChoice(hub, "capture.authentication", authentication, ["SystemAssigned", "StorageSAS"]);
+  if (authentication === "StorageSAS" && lake.link.managed) {
+    refuse(hub, `capture.authentication is "StorageSAS", but a CaptureLake has its keys off; remove the option`);
+  }
+  return { storage_authentication_type: authentication };
+}
+
+// On the account, since Microsoft does not say that a role on the container is enough.
+function grantWrite(hub: Construct, { identities, managed }: NamespaceLink, { link }: Lake): string[] {
+  if (identities.length === 0) {
+    const wayOut = managed
+      ? "remove identity.systemAssigned and deploy first"
+      : "give its principalId to Namespace.fromExisting";
+    refuse(hub, `capture needs a role for the namespace's system identity; ${wayOut}, or set capture.prepared`);
+  }
+  return identities.map((identity) =>
+    afterItTakesEffect(grant(hub, { id: link.id, keys: [link.key] }, "blobContributor", identity)),
+  );
+}

@@ -1,0 +1,115 @@
+import { EventhubCluster } from "@cdktf/provider-azurerm/lib/eventhub-cluster";
+import { Construct } from "constructs";
+import { limitsOf, NAMESPACES_PER_CLUSTER_UNIT } from "../../model/tiers";
+import { EXISTING_OPTIONS, locate, type ExistingProps } from "../core/existing";
+import { addressed, isToken, keyOf, known, ref, shown } from "../core/expressions";
+import { neverReplaced } from "../core/guard";
+import { Inventory } from "../core/inventory";
+import { checkLater, checkName, checkOptions } from "../core/mistakes";
+import { PLACEMENT_OPTIONS, placementOf, type PlacementProps } from "../core/placement";
+import { Alerts } from "../monitoring/alerts";
+import { cpuAlert } from "../monitoring/namespace-monitor";
+import { monitoringOf, type Monitoring } from "../monitoring/settings";
+import type { NamespaceBase } from "./namespace-base";
+import { ASK_SUPPORT, checkCapacity, checkTotal, raisedLimits, type RaisedQuota } from "./quotas";
+
+const TYPE = "Microsoft.EventHub/clusters";
+
+export interface DedicatedClusterProps extends PlacementProps {
+  readonly name: string;
+  /**
+   * Capacity units. Availability zones need 3.
+   * @default 1
+   */
+  readonly capacity?: number;
+  readonly raisedQuota?: RaisedQuota;
+  /** @default the `EnvironmentStack`'s, else off */
+  readonly monitoring?: boolean | Monitoring;
+}
+
+/** A namespace's `tier`: a `DedicatedCluster`, or one from `DedicatedCluster.fromExisting`. */
+export abstract class Cluster extends Construct {
+  abstract readonly name: string;
+  /** @internal */
+  abstract readonly id: string;
+  /** @internal */
+  abstract readonly location?: string;
+  /** @internal */
+  readonly namespaces: NamespaceBase[] = [];
+}
+
+/** A single-tenant cluster. Azure bills it for 4 hours at least, and refuses to delete it sooner. */
+export class DedicatedCluster extends Cluster {
+  /** Refers to a cluster that is managed elsewhere. Its totals are not checked, since others may use it too. */
+  static fromExisting(scope: Construct, id: string, props: ExistingProps): Cluster {
+    return new ExistingCluster(scope, id, props);
+  }
+
+  readonly name: string;
+  readonly resource: EventhubCluster;
+  /** @internal */
+  readonly id: string;
+  /** @internal */
+  readonly location: string;
+
+  constructor(scope: Construct, id: string, props: DedicatedClusterProps) {
+    super(scope, id);
+    checkOptions(this, props, ["name", "capacity", "raisedQuota", "monitoring", ...PLACEMENT_OPTIONS]);
+    const { name, capacity = 1 } = props;
+    const key = keyOf(this, name);
+    const raised = raisedLimits(this, key, props.raisedQuota);
+    checkName(this, "cluster", name);
+    checkCapacity(this, "capacity", capacity, "Dedicated", raised);
+
+    const placement = placementOf(this, props);
+    const lifecycle = neverReplaced(this, name);
+    this.resource = addressed(
+      new EventhubCluster(this, "Resource", { name, ...placement, skuName: `Dedicated_${capacity}`, lifecycle }),
+      key,
+    );
+    this.name = name;
+    this.id = ref(this.resource, "id");
+    this.location = placement.location;
+
+    const inventory = Inventory.of(this);
+    inventory.admit(this, "cluster", { name, key, managed: false });
+    inventory.clusters.push({ describe: () => ({ name: shown(name), capacity: known(capacity) }) });
+
+    const monitoring = monitoringOf(this, props.monitoring);
+    if (monitoring) {
+      new Alerts(this, { name, key, placement }, monitoring).onMetric(
+        "cpu",
+        { id: this.id, type: TYPE },
+        cpuAlert("CPU", "capacity"),
+      );
+    }
+
+    checkLater(this, () => {
+      if (isToken(capacity)) return;
+      const by = `a cluster of ${capacity} CU`;
+      const partitions = this.namespaces.flatMap(({ hubs }) => hubs.map((hub) => hub.partitionCount));
+      const limit = limitsOf("Dedicated", capacity, raised).partitions;
+      checkTotal(this, "partitions", partitions, limit, by, `raise capacity, or ${ASK_SUPPORT}`);
+      checkTotal(
+        this,
+        "namespaces",
+        [this.namespaces.length],
+        capacity * NAMESPACES_PER_CLUSTER_UNIT,
+        by,
+        "raise capacity",
+      );
+    });
+  }
+}
+
+class ExistingCluster extends Cluster {
+  readonly name: string;
+  readonly id: string;
+  readonly location = undefined;
+
+  constructor(scope: Construct, id: string, props: ExistingProps) {
+    super(scope, id);
+    checkOptions(this, props, EXISTING_OPTIONS);
+    ({ id: this.id, name: this.name } = locate(this, TYPE, props));
+  }
+}

@@ -1,0 +1,34 @@
+import type { Construct } from "constructs";
+import { granteeOf } from "../access/grants";
+import { EXISTING_OPTIONS, locate } from "../core/existing";
+import { keyOf } from "../core/expressions";
+import { checkOptions } from "../core/mistakes";
+import { NamespaceBase, type NamespaceLink } from "./namespace-base";
+import type { ExistingNamespaceProps } from "./namespace-props";
+import { checkedTier, TIER_OPTIONS } from "./tier";
+
+export class ExistingNamespace extends NamespaceBase {
+  /** @internal */
+  readonly link: NamespaceLink;
+
+  constructor(scope: Construct, constructId: string, props: ExistingNamespaceProps) {
+    super(scope, constructId);
+    checkOptions(this, props, [...EXISTING_OPTIONS, ...TIER_OPTIONS, "principalId", "keys"]);
+    const { id, name, resourceGroup } = locate(this, "Microsoft.EventHub/namespaces", props);
+    const { principalId, keys = false } = props;
+    const key = keyOf(this, name);
+    this.link = this.enlist({
+      ...checkedTier(this, key, props),
+      id,
+      name,
+      key,
+      keys,
+      resourceGroupName: resourceGroup,
+      managed: false,
+      importId: () => id,
+      identities: principalId ? [granteeOf(this, { name: key, principalId })] : [],
+      prerequisites: [],
+      hubConditions: [],
+    });
+  }
+}

@@ -1,0 +1,215 @@
+import { Eventhub } from "@cdktf/provider-azurerm/lib/eventhub";
+import type { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
+import type { Postcondition } from "cdktf";
+import { Construct } from "constructs";
+import { guardKey } from "../../model/addresses";
+import type { HubDescription } from "../../model/description";
+import { supports, type TierName } from "../../model/tiers";
+import { clientIdsOf, granteeOf, type Grantee, type Principal } from "../access/grants";
+import { adopt, forget } from "../core/existing";
+import { address, addressed, keyOf, known, lowerCased, ref, shown } from "../core/expressions";
+import { Guard, neverReplaced } from "../core/guard";
+import { checkCount, checkLater, checkName, checkOptions, checkSameStack, claim, refuse } from "../core/mistakes";
+import { freeId } from "../core/once";
+import { AccessPolicy, type AccessPolicyOptions } from "./access-policy";
+import { capture, type CaptureOptions } from "./capture";
+import { ConsumerGroup, type ConsumerGroupOptions } from "./consumer-group";
+import { grantOnBothSides, type Entity } from "./geo-recovery";
+import type { NamespaceBase } from "./namespace-base";
+import { ASK_SUPPORT, checkTotal } from "./quotas";
+import { retentionOf, type Retention, type RetentionOptions } from "./retention";
+
+export interface HubOptions extends RetentionOptions {
+  /**
+   * Basic and Standard can never change it, and no tier can lower it. `evh size` advises one.
+   * @default 4
+   */
+  readonly partitionCount?: number;
+  /**
+   * Archives every event to a lake. On Standard this is billed on every unit of the namespace.
+   * @default off
+   */
+  readonly capture?: CaptureOptions;
+  /**
+   * Imports the hub, which exists in Azure already. The line can go after the deploy.
+   * @default false
+   */
+  readonly adopt?: boolean;
+  /**
+   * Stops managing the hub and its groups, and leaves them in Azure for another stack to adopt.
+   * Its grants and containers stay in this stack.
+   * @default false
+   */
+  readonly handOver?: boolean;
+}
+
+export interface HubProps extends HubOptions {
+  readonly name: string;
+  readonly namespace: NamespaceBase;
+}
+
+/** What a hub's groups and policies need from it. */
+export interface HubLink extends Entity {
+  readonly handedOver: boolean;
+  /** Replacing a hub silently deletes what is under it, so its children are replaced with it. */
+  readonly replaceTriggers?: string[];
+}
+
+const PARTITIONS_STAY: Postcondition = {
+  condition: "${length(self.partition_ids) == self.partition_count}",
+  errorMessage:
+    "${self.name} has ${length(self.partition_ids)} partitions, and this tier cannot change that to ${self.partition_count}. Put the count back, and add a successor hub: move senders to it, let readers drain this one, then retire this one.",
+};
+
+const PARTITIONS_ONLY_RISE: Postcondition = {
+  condition: "${length(self.partition_ids) <= self.partition_count}",
+  errorMessage: PARTITIONS_STAY.errorMessage.replace("this tier cannot change", "no tier can lower"),
+};
+
+/** An event hub. It is never replaced, and never deleted without `retire`. */
+export class Hub extends Construct {
+  readonly name: string;
+  readonly namespace: NamespaceBase;
+  readonly partitionCount: number;
+  readonly resource: Eventhub;
+  readonly consumerGroups: ConsumerGroup[] = [];
+  readonly accessPolicies: AccessPolicy[] = [];
+  /** @internal */
+  readonly link: HubLink;
+  private readonly senders = new Map<string, Grantee>();
+  private readonly retention: Retention;
+  private readonly archive?: HubDescription["capture"];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: HubProps,
+  ) {
+    super(scope, id);
+    const { name, namespace, partitionCount = 4, handOver = false } = props;
+    const parent = namespace.link;
+    const keys = [parent.key, keyOf(this, name)] as const;
+    this.name = name;
+    this.namespace = namespace;
+    this.partitionCount = partitionCount;
+    this.check();
+    namespace.hubs.push(this);
+
+    this.retention = retentionOf(this, props, parent);
+    // Otherwise a partition change plans green and fails half-way through the apply.
+    const partitions = supports(parent.tier, "addPartitions") ? PARTITIONS_ONLY_RISE : PARTITIONS_STAY;
+    this.resource = new Eventhub(this, "Resource", {
+      name,
+      namespaceId: parent.id,
+      partitionCount,
+      ...this.retention.settings,
+      lifecycle: {
+        ...neverReplaced(this, name),
+        replaceTriggeredBy: parent.replaceTriggers,
+        postcondition: [partitions, ...this.retention.conditions, ...parent.hubConditions],
+      },
+    });
+    const own = address(addressed(this.resource, ...keys));
+    if (parent.prerequisites.length > 0) this.resource.dependsOn = [...parent.prerequisites];
+    this.archive = props.capture && capture(this, this.resource, parent, props.capture);
+
+    const path = `eventhubs/${name}`;
+    const link = { namespace: parent, keys, path, handedOver: handOver };
+    if (handOver) {
+      this.node.tryRemoveChild("Resource");
+      forget(this, own);
+      Guard.of(this).release(...keys);
+      this.link = { ...link, id: `${parent.id}/${path}`, copiedAfter: [] };
+    } else {
+      claim(this, `hub "${namespace.name}/${name}"`, "rename one");
+      Guard.of(this).protect(...keys);
+      if (props.adopt) adopt(this.resource, `${parent.importId()}/${path}`);
+      this.link = { ...link, id: ref(this.resource, "id"), copiedAfter: [own], replaceTriggers: [`${own}.id`] };
+    }
+  }
+
+  /** `$Default` refers to the group that Azure made, so that it can take readers and checkpoints too. */
+  addConsumerGroup(name: string, options: ConsumerGroupOptions = {}): ConsumerGroup {
+    return new ConsumerGroup(this, freeId(this, name), { ...options, name, hub: this });
+  }
+
+  /** A connection string for a client that cannot use Entra ID. The namespace needs `keys: true`. */
+  addAccessPolicy(name: string, options: AccessPolicyOptions): AccessPolicy {
+    return new AccessPolicy(this, freeId(this, name), { ...options, name, hub: this });
+  }
+
+  /** Lets a principal send to this hub, and nothing else. */
+  grantSend(principal: Principal): RoleAssignment {
+    const sender = granteeOf(this, principal);
+    this.senders.set(sender.key, sender);
+    return grantOnBothSides(this, this.link, "sender", sender);
+  }
+
+  /** @internal */
+  describe(): HubDescription {
+    return {
+      name: shown(this.name),
+      partitionCount: known(this.partitionCount),
+      retentionHours: this.retention.hours,
+      compaction: this.props.compaction ?? false,
+      capture: this.archive && { account: shown(this.archive.account), container: shown(this.archive.container) },
+      senders: [...this.senders.values()].map(({ name }) => shown(name)),
+      consumerGroups: this.consumerGroups.map((group) => group.describe()),
+      accessPolicies: this.accessPolicies.map(({ name, rights }) => ({ name: shown(name), rights })),
+    };
+  }
+
+  /** @internal What an application needs to connect. */
+  connection(): [string, object] {
+    const { host, link } = this.namespace;
+    return [
+      guardKey(...this.link.keys),
+      {
+        host,
+        kafka_endpoint: supports(link.tier, "kafka") ? `${host}:9093` : undefined,
+        hub: lowerCased(this.name),
+        sender_client_ids: clientIdsOf(this.senders.values()),
+        consumer_groups: Object.fromEntries(this.consumerGroups.map((group) => group.connection())),
+      },
+    ];
+  }
+
+  private check(): void {
+    const { props } = this;
+    const { tier, limits } = props.namespace.link;
+    checkOptions(this, props, [
+      "name",
+      "namespace",
+      "partitionCount",
+      "retentionDays",
+      "retentionHours",
+      "compaction",
+      "capture",
+      "adopt",
+      "handOver",
+    ]);
+    checkName(this, "hub", props.name);
+    checkSameStack(this, props.namespace, "refer to it with Namespace.fromExisting");
+    checkCount(this, "partitionCount", props.partitionCount, {
+      most: limits.partitionsPerHub,
+      by: tier,
+      orElse: nextTier(tier),
+    });
+    if (props.adopt && props.handOver) refuse(this, "adopt and handOver are both set; keep one");
+    checkLater(this, () => {
+      const added = this.consumerGroups.filter((group) => group.resource).length;
+      const wayOut =
+        tier === "Basic" ? "read from $Default, or choose Standard" : `${nextTier(tier)}, or ${ASK_SUPPORT}`;
+      checkTotal(this, "consumer groups besides $Default", [added], limits.consumerGroups, tier, wayOut);
+    });
+  }
+}
+
+function nextTier(tier: TierName): string {
+  return {
+    Basic: "choose Premium",
+    Standard: "choose Premium",
+    Premium: "choose a DedicatedCluster",
+    Dedicated: "split the hub",
+  }[tier];
+}

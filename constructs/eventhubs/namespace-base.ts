@@ -1,0 +1,122 @@
+import type { Postcondition } from "cdktf";
+import { Construct } from "constructs";
+import type { NamespaceDescription } from "../../model/description";
+import { TIERS, type Limits, type TierName } from "../../model/tiers";
+import type { Grantee } from "../access/grants";
+import { known, lowerCased, shown } from "../core/expressions";
+import { Inventory } from "../core/inventory";
+import { checkLater, checkName } from "../core/mistakes";
+import { freeId } from "../core/once";
+import type { NamespaceMonitor } from "../monitoring/namespace-monitor";
+import type { Cluster } from "./dedicated-cluster";
+import { Hub, type HubOptions } from "./hub";
+import { ASK_SUPPORT, checkTotal } from "./quotas";
+import { SchemaGroup, type SchemaGroupOptions } from "./schema-group";
+
+/** What a namespace's children need from it. */
+export interface NamespaceLink {
+  readonly name: string;
+  readonly key: string;
+  readonly id: string;
+  readonly resourceGroupName: string;
+  readonly managed: boolean;
+  readonly tier: TierName;
+  readonly cluster?: Cluster;
+  readonly capacity: number;
+  readonly limits: Limits;
+  readonly keys: boolean;
+  /** The id as it is known while planning, for imports. */
+  readonly importId: () => string;
+  /** The system identities that capture writes as: its own, and its secondary's. */
+  readonly identities: readonly Grantee[];
+  /** Replacing a namespace silently deletes what is in it, so its children are replaced with it. */
+  readonly replaceTriggers?: string[];
+  /** What must exist before its first hub. */
+  readonly prerequisites: readonly string[];
+  readonly hubConditions: readonly Postcondition[];
+  readonly geoRecovery?: { readonly alias: string; readonly secondary: NamespaceLink };
+  readonly monitor?: NamespaceMonitor;
+}
+
+/** A namespace that hubs can be added to: a `Namespace`, or one from `Namespace.fromExisting`. */
+export abstract class NamespaceBase extends Construct {
+  /** @internal */
+  abstract readonly link: NamespaceLink;
+  readonly hubs: Hub[] = [];
+  readonly schemaGroups: SchemaGroup[] = [];
+
+  get name(): string {
+    return this.link.name;
+  }
+
+  /** The host that clients connect to. With geo-recovery it is the alias's, which follows a failover. */
+  get host(): string {
+    return `${lowerCased(this.link.geoRecovery?.alias ?? this.name)}.servicebus.windows.net`;
+  }
+
+  addHub(name: string, options: HubOptions = {}): Hub {
+    return new Hub(this, freeId(this, name), { ...options, name, namespace: this });
+  }
+
+  addSchemaGroup(name: string, options: SchemaGroupOptions = {}): SchemaGroup {
+    return new SchemaGroup(this, freeId(this, name), { ...options, name, namespace: this });
+  }
+
+  /** @internal */
+  describe(): NamespaceDescription {
+    const { name, managed, tier, cluster, capacity, keys, geoRecovery } = this.link;
+    return {
+      name: shown(name),
+      managed,
+      tier,
+      cluster: cluster && shown(cluster.name),
+      capacity: known(capacity),
+      keys,
+      network: "public",
+      privateEndpoints: 0,
+      geoRecovery: geoRecovery && { alias: shown(geoRecovery.alias), secondary: shown(geoRecovery.secondary.name) },
+      hubs: this.hubs.map((hub) => hub.describe()),
+    };
+  }
+
+  /** @internal */
+  connections(): [string, object][] {
+    return this.hubs.map((hub) => hub.connection());
+  }
+
+  /** @internal */
+  protected enlist(link: NamespaceLink): NamespaceLink {
+    checkName(this, "namespace", link.name);
+    const inventory = Inventory.of(this);
+    inventory.admit(this, "namespace", link);
+    inventory.namespaces.add(this);
+    link.cluster?.namespaces.push(this);
+    checkLater(this, () => this.checkTotals());
+    return link;
+  }
+
+  private checkTotals(): void {
+    const { tier, limits, capacity } = this.link;
+    const by = tier === "Premium" ? `Premium on ${capacity} ${TIERS[tier].unit}` : tier;
+    const wayOut = `${tier === "Premium" ? "raise capacity" : "add a second namespace, move up a tier"}, or ${ASK_SUPPORT}`;
+    checkTotal(this, "hubs", [this.hubs.length], limits.hubs, by, wayOut);
+    checkTotal(
+      this,
+      "schema groups",
+      [this.schemaGroups.length],
+      limits.schemaGroups,
+      tier,
+      "share one, or move up a tier",
+    );
+    if (tier === "Premium") {
+      checkTotal(
+        this,
+        "partitions",
+        this.hubs.map((hub) => hub.partitionCount),
+        limits.partitions,
+        by,
+        wayOut,
+      );
+    }
+  }
+}

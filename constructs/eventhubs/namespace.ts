@@ -1,0 +1,212 @@
+import { EventhubNamespace, type EventhubNamespaceIdentity } from "@cdktf/provider-azurerm/lib/eventhub-namespace";
+import type { Construct } from "constructs";
+import type { NamespaceDescription } from "../../model/description";
+import type { Calendar } from "../../model/seasons";
+import { supports, TIERS } from "../../model/tiers";
+import type { Grantee } from "../access/grants";
+import { adopt, checkedId, resourceIdOf } from "../core/existing";
+import { address, addressed, isToken, keyOf, known, ref } from "../core/expressions";
+import { neverReplaced } from "../core/guard";
+import { Inventory } from "../core/inventory";
+import { checkChoice, checkCount, checkFeature, checkOptions, refuse } from "../core/mistakes";
+import { placementOf, resourceGroupOf, type Placement } from "../core/placement";
+import { NamespaceMonitor } from "../monitoring/namespace-monitor";
+import { monitoringOf } from "../monitoring/settings";
+import { accessOf, type Access } from "../network/network";
+import { privateEndpoint } from "../network/private-endpoint";
+import { CUSTOMER_KEY_TAG, Encryption } from "./customer-key";
+import { ExistingNamespace } from "./existing-namespace";
+import { firewallOf } from "./firewall";
+import { checkGeoRecovery, isSameRegion, pair, type GeoRecovery } from "./geo-recovery";
+import { InflatedCapacity } from "./inflated-capacity";
+import { NamespaceBase, type NamespaceLink } from "./namespace-base";
+import { NAMESPACE_OPTIONS, type ExistingNamespaceProps, type NamespaceProps } from "./namespace-props";
+import { checkedTier, type CheckedTier } from "./tier";
+
+/** An Event Hubs namespace: Entra ID only, never replaced, and never deleted without `retire`. */
+export class Namespace extends NamespaceBase {
+  /** Refers to a namespace that is managed elsewhere, to add hubs to it. */
+  static fromExisting(scope: Construct, id: string, props: ExistingNamespaceProps): NamespaceBase {
+    return new ExistingNamespace(scope, id, props);
+  }
+
+  readonly resource: EventhubNamespace;
+  /** @internal */
+  readonly link: NamespaceLink & CheckedTier;
+  /** @internal */
+  readonly placement: Placement;
+  /** @internal The auto-inflate ceiling. */
+  readonly maximum?: number;
+  /** @internal */
+  calendar?: Calendar;
+  private readonly access: Access;
+
+  constructor(scope: Construct, id: string, props: NamespaceProps) {
+    super(scope, id);
+    checkOptions(this, props, NAMESPACE_OPTIONS);
+    const { name, keys = false, customerKey, geoRecovery } = props;
+    const key = keyOf(this, name);
+    const tier = checkedTier(this, key, props);
+    this.placement = placementOf(
+      this,
+      customerKey ? { ...props, tags: { ...props.tags, [CUSTOMER_KEY_TAG]: "on" } } : props,
+    );
+    this.maximum = checkedCeiling(this, props, tier);
+    this.access = accessOf(this, props.network);
+    this.resource = addressed(this.declare(key, props, tier), key);
+
+    const importId = (): string =>
+      resourceIdOf(this, resourceGroupOf(this, props), "Microsoft.EventHub/namespaces", name);
+    if (props.adopt) adopt(this.resource, importId());
+
+    const self = {
+      ...tier,
+      name,
+      key,
+      id: ref(this.resource, "id"),
+      resourceGroupName: this.placement.resourceGroupName,
+      replaceTriggers: [`${address(this.resource)}.id`],
+    };
+    const principalId = ref(this.resource, "identity[0].principal_id");
+    const identities: Grantee[] =
+      props.identity?.systemAssigned === false ? [] : [{ name, key, principalId, isManagedIdentity: true }];
+
+    if (geoRecovery) checkGeoRecovery(this, self, this.placement.location, geoRecovery);
+    const secondary = geoRecovery && this.addSecondary(props, geoRecovery);
+    const encryption = this.encrypt(props, tier, identities[0]);
+    const prerequisites = [...(encryption ? [encryption.address] : []), ...this.addEndpoint(self, secondary)];
+
+    const monitoring = monitoringOf(this, props.monitoring);
+    const monitor = monitoring && new NamespaceMonitor(this, { ...self, placement: this.placement }, monitoring);
+    monitor?.watchCeiling(this.maximum ?? tier.capacity);
+
+    this.link = {
+      ...self,
+      managed: true,
+      keys,
+      importId,
+      identities: [...identities, ...(secondary?.identities ?? [])],
+      prerequisites: secondary ? [pair(this, self, secondary, geoRecovery.alias, prerequisites)] : prerequisites,
+      hubConditions: encryption ? [encryption.hubCondition] : [],
+      geoRecovery: secondary && { alias: geoRecovery.alias, secondary },
+      monitor,
+    };
+    this.enlist(this.link);
+  }
+
+  /**
+   * From now on a scaler owns capacity, and deploys leave `ignored` as they find it.
+   * @internal
+   */
+  handCapacityTo(calendar: Calendar, ignored: readonly string[], highestCeiling: number): void {
+    this.calendar = calendar;
+    this.node.tryRemoveChild("InflatedCapacity");
+    this.resource.capacity = this.link.capacity;
+    const lifecycle = neverReplaced(this, this.name);
+    this.resource.lifecycle = { ...lifecycle, ignoreChanges: [...lifecycle.ignoreChanges, ...ignored] };
+    if (highestCeiling > (this.maximum ?? this.link.capacity))
+      this.link.monitor?.watchCeiling(highestCeiling, "season");
+  }
+
+  /** @internal */
+  override describe(): NamespaceDescription {
+    return {
+      ...super.describe(),
+      maximum: this.maximum === undefined ? undefined : known(this.maximum),
+      network: this.access.mode,
+      privateEndpoints: this.access.private ? (this.link.geoRecovery ? 2 : 1) : 0,
+      calendar: this.calendar,
+    };
+  }
+
+  private declare(key: string, props: NamespaceProps, checked: CheckedTier): EventhubNamespace {
+    const { name, keys = false, minimumTlsVersion = "1.2" } = props;
+    const { tier, cluster, capacity } = checked;
+    checkChoice(this, "minimumTlsVersion", minimumTlsVersion, ["1.0", "1.1", "1.2"]);
+    const { location } = this.placement;
+    if (
+      cluster?.location &&
+      !isToken(location) &&
+      !isToken(cluster.location) &&
+      !isSameRegion(location, cluster.location)
+    ) {
+      refuse(this, `location is ${location}, but its cluster is in ${cluster.location}; use the cluster's`);
+    }
+    const inflated = this.maximum === undefined ? undefined : new InflatedCapacity(this, name, key, capacity);
+    return new EventhubNamespace(this, "Resource", {
+      name,
+      ...this.placement,
+      sku: cluster ? "Standard" : tier,
+      dedicatedClusterId: cluster?.id,
+      capacity: inflated?.capacity ?? capacity,
+      // Azure takes the switch and the ceiling only as a pair.
+      autoInflateEnabled: inflated !== undefined,
+      maximumThroughputUnits: this.maximum ?? 0,
+      localAuthenticationEnabled: keys,
+      minimumTlsVersion,
+      identity: identityOf(this, props),
+      ...firewallOf(this, this.access, checked),
+      lifecycle: { ...neverReplaced(this, name), postcondition: inflated?.conditions },
+    });
+  }
+
+  private addSecondary(props: NamespaceProps, { secondary: { name, location, cluster } }: GeoRecovery): NamespaceLink {
+    const inCluster = cluster && { tier: cluster, capacity: undefined, autoInflate: undefined };
+    const secondary = new Namespace(this, "Secondary", {
+      ...props,
+      name,
+      location,
+      ...inCluster,
+      geoRecovery: undefined,
+      adopt: false,
+    });
+    Inventory.of(this).namespaces.delete(secondary);
+    return secondary.link;
+  }
+
+  private encrypt({ customerKey }: NamespaceProps, { tier }: CheckedTier, identity?: Grantee): Encryption | undefined {
+    if (!customerKey) return undefined;
+    checkFeature(this, "customerKey", tier, "customerKeys");
+    if (identity) return new Encryption(this, this.resource, identity, customerKey);
+    refuse(this, "customerKey needs the system identity; remove identity.systemAssigned");
+  }
+
+  private addEndpoint(target: { id: string; name: string; key: string }, secondary?: NamespaceLink): string[] {
+    const network = this.access.private;
+    if (!network) return [];
+    const endpoint = privateEndpoint(this, { service: "namespace", target, network, placement: this.placement });
+    // Of a pair, Azure wants the secondary's endpoint first.
+    if (secondary) endpoint.dependsOn = [...secondary.prerequisites];
+    return [address(endpoint)];
+  }
+}
+
+function checkedCeiling(
+  owner: Construct,
+  { autoInflate }: NamespaceProps,
+  { tier, capacity }: CheckedTier,
+): number | undefined {
+  if (!autoInflate) return undefined;
+  checkFeature(owner, "autoInflate", tier, "autoInflate");
+  const { maximum } = autoInflate;
+  if (maximum === undefined) refuse(owner, "autoInflate has no maximum; write it as { maximum: 10 }");
+  else checkOptions(owner, autoInflate, ["maximum"]);
+  if (!supports(tier, "autoInflate")) return undefined;
+  // The provider stops at the usual limit, whatever Azure support has allowed.
+  checkCount(owner, "autoInflate.maximum", maximum, { most: TIERS[tier].limits.capacity, by: tier });
+  if (!isToken(maximum) && !isToken(capacity) && maximum < capacity && maximum > 0) {
+    refuse(owner, `autoInflate.maximum is ${maximum}, below the capacity of ${capacity}; raise it, or lower capacity`);
+  }
+  return maximum;
+}
+
+// The system identity is there from the start: one added later has no principal id until a second deploy.
+function identityOf(owner: Construct, { identity = {} }: NamespaceProps): EventhubNamespaceIdentity | undefined {
+  checkOptions(owner, identity, ["systemAssigned", "userAssignedIds"]);
+  const { systemAssigned = true, userAssignedIds = [] } = identity;
+  const identityIds = userAssignedIds.map((id) =>
+    checkedId(owner, "identity.userAssignedIds", id, "Microsoft.ManagedIdentity/userAssignedIdentities"),
+  );
+  if (identityIds.length === 0) return systemAssigned ? { type: "SystemAssigned" } : undefined;
+  return { type: systemAssigned ? "SystemAssigned, UserAssigned" : "UserAssigned", identityIds };
+}

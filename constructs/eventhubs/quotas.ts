@@ -1,0 +1,69 @@
+import { TerraformOutput } from "cdktf";
+import type { Construct } from "constructs";
+import { RAISED_QUOTAS_OUTPUT } from "../../model/addresses";
+import { describeCapacities, isCapacity, type RaisedQuotas, type TierName } from "../../model/tiers";
+import { isToken } from "../core/expressions";
+import { checkCount, checkOptions, refuse } from "../core/mistakes";
+import { oncePerStack } from "../core/once";
+
+/** Limits that Azure support has raised, each as its new total. */
+export interface RaisedQuota extends RaisedQuotas {
+  /** For whoever reads this later, such as the support case's number. */
+  readonly reason: string;
+}
+
+export const ASK_SUPPORT = "state a quota that Azure support has raised in raisedQuota";
+
+/** Checks the raised limits, and puts them in the plan, where a review can read them. */
+export function raisedLimits(owner: Construct, key: string, quota: RaisedQuota | undefined): RaisedQuotas {
+  if (!quota) return {};
+  const { reason, ...raised } = quota;
+  checkOptions(owner, raised, [
+    "capacity",
+    "hubs",
+    "partitionsPerHub",
+    "partitions",
+    "consumerGroups",
+    "schemaGroups",
+    "ipRules",
+    "subnetRules",
+  ]);
+  if (!String(reason ?? "").trim())
+    refuse(owner, "raisedQuota has no reason; say who raised it, such as the support case");
+  for (const [limit, value] of Object.entries(raised)) checkCount(owner, `raisedQuota.${limit}`, value);
+  const output = oncePerStack(owner, "raised-quotas", (shared, id) => {
+    const created = new TerraformOutput(shared, id, {
+      value: {},
+      description: "Limits that Azure support has raised.",
+    });
+    created.overrideLogicalId(RAISED_QUOTAS_OUTPUT);
+    return created;
+  });
+  output.value = { ...(output.value as object), [key]: raised };
+  return raised;
+}
+
+export function checkCapacity(
+  owner: Construct,
+  option: string,
+  units: number,
+  tier: TierName,
+  raised: RaisedQuotas,
+): void {
+  if (isToken(units) || isCapacity(tier, units, raised)) return;
+  const given = typeof units === "number" ? units : JSON.stringify(units);
+  refuse(owner, `${option} is ${given}, but ${tier} takes ${describeCapacities(tier, raised)}; choose one of those`);
+}
+
+/** Records a mistake where something holds more than its limit. Tokens among `counts` are left out. */
+export function checkTotal(
+  owner: Construct,
+  what: string,
+  counts: readonly number[],
+  most: number,
+  by: string,
+  wayOut: string,
+): void {
+  const total = counts.reduce((sum, count) => (isToken(count) ? sum : sum + count), 0);
+  if (total > most) refuse(owner, `it has ${total} ${what}, but ${by} takes ${most}; ${wayOut}`);
+}

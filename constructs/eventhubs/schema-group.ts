@@ -1,0 +1,73 @@
+import { EventhubNamespaceSchemaGroup } from "@cdktf/provider-azurerm/lib/eventhub-namespace-schema-group";
+import type { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
+import { Construct } from "constructs";
+import { SCHEMA_GROUPS_GUARD } from "../../model/addresses";
+import { granteeOf, type Principal } from "../access/grants";
+import { address, addressed, keyOf, ref } from "../core/expressions";
+import { Guard, neverReplaced } from "../core/guard";
+import { checkChoice, checkName, checkOptions, checkSameStack, claim } from "../core/mistakes";
+import { grantOnBothSides, type Entity } from "./geo-recovery";
+import type { NamespaceBase } from "./namespace-base";
+
+/** The provider can change neither setting in place, so a change is stopped. */
+export interface SchemaGroupOptions {
+  /** @default "Avro" */
+  readonly type?: "Avro" | "Json" | "Unknown";
+  /** @default "Backward" for Avro, otherwise "None" */
+  readonly compatibility?: "None" | "Backward" | "Forward";
+}
+
+export interface SchemaGroupProps extends SchemaGroupOptions {
+  readonly name: string;
+  readonly namespace: NamespaceBase;
+}
+
+/** A group in the schema registry. Events cannot be read without their schemas, so it is guarded like a hub. */
+export class SchemaGroup extends Construct {
+  readonly name: string;
+  readonly resource: EventhubNamespaceSchemaGroup;
+  private readonly entity: Entity;
+
+  constructor(scope: Construct, id: string, props: SchemaGroupProps) {
+    super(scope, id);
+    const { name, namespace, type = "Avro", compatibility = type === "Avro" ? "Backward" : "None" } = props;
+    const parent = namespace.link;
+    checkOptions(this, props, ["name", "namespace", "type", "compatibility"]);
+    checkName(this, "schema group", name);
+    checkChoice(this, "type", type, ["Avro", "Json", "Unknown"]);
+    checkChoice(this, "compatibility", compatibility, type === "Json" ? ["None"] : ["None", "Backward", "Forward"]);
+    checkSameStack(this, namespace, "refer to it with Namespace.fromExisting");
+    claim(this, `schema group "${parent.name}/${name}"`, "rename one");
+
+    const key = keyOf(this, name);
+    this.name = name;
+    this.resource = new EventhubNamespaceSchemaGroup(this, "Resource", {
+      name,
+      namespaceId: parent.id,
+      schemaType: type,
+      schemaCompatibility: compatibility,
+      lifecycle: neverReplaced(this, name),
+    });
+    addressed(this.resource, parent.key, key);
+    if (parent.prerequisites.length > 0) this.resource.dependsOn = [...parent.prerequisites];
+    Guard.of(this).protect(parent.key, SCHEMA_GROUPS_GUARD, key);
+    namespace.schemaGroups.push(this);
+    this.entity = {
+      namespace: parent,
+      id: ref(this.resource, "id"),
+      keys: [parent.key, key],
+      path: `schemaGroups/${name}`,
+      copiedAfter: [address(this.resource)],
+    };
+  }
+
+  /** Lets a principal fetch schemas, as readers and most senders do. */
+  grantRead(principal: Principal): RoleAssignment {
+    return grantOnBothSides(this, this.entity, "schemaReader", granteeOf(this, principal));
+  }
+
+  /** Lets a principal register schemas too. */
+  grantWrite(principal: Principal): RoleAssignment {
+    return grantOnBothSides(this, this.entity, "schemaWriter", granteeOf(this, principal));
+  }
+}

@@ -1,0 +1,39 @@
+import { LogAnalyticsWorkspace } from "@cdktf/provider-azurerm/lib/log-analytics-workspace";
+import { MonitorDiagnosticSetting } from "@cdktf/provider-azurerm/lib/monitor-diagnostic-setting";
+import type { Construct } from "constructs";
+import { checkedId } from "../core/existing";
+import { addressed, ref } from "../core/expressions";
+import { oncePerStack } from "../core/once";
+import { environmentOf, placementOf, stackName, type Placement } from "../core/placement";
+
+/** The id of the given workspace, or else of the one that the stack shares. */
+export function workspaceOf(owner: Construct, placement: Placement, givenId?: string): string {
+  if (givenId) return checkedId(owner, "workspaceId", givenId, "Microsoft.OperationalInsights/workspaces");
+  const workspace = oncePerStack(owner, "workspace", (shared, id) => {
+    const created = new LogAnalyticsWorkspace(shared, id, {
+      name: `log-${stackName(owner)}`,
+      ...(environmentOf(owner).location ? placementOf(owner, {}) : placement),
+      sku: "PerGB2018",
+      retentionInDays: 30,
+      localAuthenticationEnabled: false,
+    });
+    return addressed(created, "logs");
+  });
+  return ref(workspace, "id");
+}
+
+/** Sends a resource's logs of these categories to a workspace. */
+export function sendLogs(
+  owner: Construct,
+  source: { readonly id: string; readonly key: string },
+  workspaceId: string,
+  categories: readonly string[],
+): MonitorDiagnosticSetting {
+  const setting = new MonitorDiagnosticSetting(owner, "Diagnostics", {
+    name: "cdktf-eventhubs",
+    targetResourceId: source.id,
+    logAnalyticsWorkspaceId: workspaceId,
+    enabledLog: categories.map((category) => ({ category })),
+  });
+  return addressed(setting, source.key);
+}

@@ -1,0 +1,94 @@
+import type { Construct } from "constructs";
+import { parseRange, type AddressRange } from "../../model/ip-ranges";
+import type { NetworkMode } from "../../model/description";
+import { checkedId } from "../core/existing";
+import { isToken } from "../core/expressions";
+import { checkOptions, refuse } from "../core/mistakes";
+import { environmentOf } from "../core/placement";
+
+export interface AllowList {
+  /** Public IPv4 addresses or CIDR ranges. */
+  readonly addresses?: readonly string[];
+  /** Subnets that have the `Microsoft.EventHub` and `Microsoft.Storage` service endpoints. */
+  readonly subnetIds?: readonly string[];
+}
+
+/** Give either `subnetId` or `addressSpace`. */
+export interface PrivateNetwork {
+  /** An existing subnet, in the same region, for the private endpoints. */
+  readonly subnetId?: string;
+  /** Makes a virtual network of one subnet with this CIDR range, for the stack to share. */
+  readonly addressSpace?: string;
+  /** @default the stack makes each zone that it needs, and links it to the subnet's network */
+  readonly dnsZoneIds?: { readonly namespace?: string; readonly blob?: string; readonly dfs?: string };
+}
+
+/** Who can reach the data. Every caller still needs a grant. */
+export type Network = "public" | { readonly allow: AllowList } | { readonly private: PrivateNetwork };
+
+/** A `Network` after checking. */
+export interface Access extends Required<AllowList> {
+  readonly mode: NetworkMode;
+  readonly private?: PrivateNetwork;
+}
+
+export const SUBNET = "Microsoft.Network/virtualNetworks/subnets";
+
+export function accessOf(scope: Construct, own: Network | undefined): Access {
+  const network = own ?? environmentOf(scope).network ?? "public";
+  const none = { addresses: [], subnetIds: [] };
+  const only = typeof network === "object" && Object.keys(network).length === 1 ? network : {};
+  if ("allow" in only) return { mode: "allow-list", ...checkedAllowList(scope, only.allow as AllowList) };
+  if ("private" in only)
+    return { mode: "private", private: checkedPrivate(scope, only.private as PrivateNetwork), ...none };
+  if (network !== "public") {
+    refuse(scope, `network is ${JSON.stringify(network)}; give "public", { allow: { ... } } or { private: { ... } }`);
+  }
+  return { mode: "public", ...none };
+}
+
+/** Reads an address or a range, or records why it is none. A token gives nothing. */
+export function checkedRange(scope: Construct, option: string, text: string): AddressRange | undefined {
+  if (isToken(text)) return undefined;
+  const range = parseRange(text);
+  if (!range)
+    refuse(scope, `${option} holds ${JSON.stringify(text)}; give an IPv4 address, or a range such as "203.0.113.0/24"`);
+  return range;
+}
+
+function checkedAllowList(scope: Construct, allow: AllowList): Required<AllowList> {
+  checkOptions(scope, allow, ["addresses", "subnetIds"]);
+  const { addresses = [], subnetIds = [] } = allow;
+  if (addresses.length + subnetIds.length === 0) {
+    refuse(scope, "network.allow has no entries, which Azure reads as open to all; add one, or go private");
+  }
+  if (isToken(addresses) || isToken(subnetIds)) {
+    refuse(scope, "network.allow holds a list that is one token; give an array, whose entries may be tokens");
+    return { addresses: [], subnetIds: [] };
+  }
+  for (const address of addresses) {
+    if (checkedRange(scope, "network.allow.addresses", address)?.isPrivate) {
+      refuse(
+        scope,
+        `network.allow.addresses holds the private range ${address}, which Azure never sees; use subnetIds`,
+      );
+    }
+  }
+  return {
+    addresses: [...new Set(addresses)],
+    subnetIds: [...new Set(subnetIds.map((id) => checkedId(scope, "network.allow.subnetIds", id, SUBNET)))],
+  };
+}
+
+function checkedPrivate(scope: Construct, network: PrivateNetwork): PrivateNetwork {
+  checkOptions(scope, network, ["subnetId", "addressSpace", "dnsZoneIds"]);
+  checkOptions(scope, network.dnsZoneIds ?? {}, ["namespace", "blob", "dfs"]);
+  const { subnetId, addressSpace } = network;
+  if ((subnetId === undefined) === (addressSpace === undefined)) {
+    refuse(scope, "network.private needs one of subnetId and addressSpace; give exactly one");
+  }
+  if (addressSpace && (checkedRange(scope, "network.private.addressSpace", addressSpace)?.bits ?? 0) > 29) {
+    refuse(scope, `network.private.addressSpace is ${addressSpace}, but Azure's smallest subnet is a /29; widen it`);
+  }
+  return { ...network, subnetId: subnetId && checkedId(scope, "network.private.subnetId", subnetId, SUBNET) };
+}

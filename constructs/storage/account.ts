@@ -1,0 +1,94 @@
+import type { AzurermProviderFeatures } from "@cdktf/provider-azurerm/lib/provider";
+import { StorageAccount, type StorageAccountConfig } from "@cdktf/provider-azurerm/lib/storage-account";
+import { Construct } from "constructs";
+import type { AccountDescription } from "../../model/description";
+import { asStorageRules } from "../../model/ip-ranges";
+import { addressed, keyOf, ref } from "../core/expressions";
+import { neverReplaced } from "../core/guard";
+import { checkChoice } from "../core/mistakes";
+import { oncePerStack } from "../core/once";
+import { PLACEMENT_OPTIONS, placementOf, type PlacementProps } from "../core/placement";
+import { adjustProviders } from "../core/providers";
+import { accessOf, type Network } from "../network/network";
+import { privateEndpoint } from "../network/private-endpoint";
+import type { AccountLink } from "./storage-base";
+
+const REPLICATIONS = ["LRS", "ZRS", "GRS", "GZRS", "RAGRS", "RAGZRS"] as const;
+
+export interface AccountProps extends PlacementProps {
+  /** Global: 3 to 24 lower-case letters and digits. */
+  readonly name: string;
+  /**
+   * Use `"LRS"` or `"GRS"` in a region without zones. Moving to or from a zoned kind would replace the account.
+   * @default "ZRS"
+   */
+  readonly replication?: (typeof REPLICATIONS)[number];
+  /** @default the `EnvironmentStack`'s, else `"public"` */
+  readonly network?: Network;
+}
+
+export const ACCOUNT_OPTIONS = ["name", "replication", "network", ...PLACEMENT_OPTIONS] as const;
+
+export const SOFT_DELETE_DAYS = 14;
+
+/** An account that only Entra ID opens, on the network that was asked for. */
+export function keylessAccount(
+  owner: Construct,
+  purpose: AccountDescription["purpose"],
+  props: AccountProps,
+  settings: Partial<StorageAccountConfig>,
+): { resource: StorageAccount; link: AccountLink } {
+  const { name, replication = "ZRS" } = props;
+  checkChoice(owner, "replication", replication, REPLICATIONS);
+  const key = keyOf(owner, name);
+  const placement = placementOf(owner, props, 128);
+  const access = accessOf(owner, props.network);
+  keepProviderOffTheDataPlane(owner);
+
+  const resource = new StorageAccount(owner, "Resource", {
+    name,
+    ...placement,
+    accountKind: "StorageV2",
+    accountTier: "Standard",
+    accountReplicationType: replication,
+    sharedAccessKeyEnabled: false,
+    defaultToOauthAuthentication: true,
+    localUserEnabled: false,
+    allowNestedItemsToBePublic: false,
+    httpsTrafficOnlyEnabled: true,
+    minTlsVersion: "TLS1_2",
+    // Capture arrives at the public address as a trusted service, so a closed lake keeps it and denies everyone else.
+    publicNetworkAccessEnabled: access.mode !== "private" || purpose === "capture",
+    networkRules: {
+      defaultAction: access.mode === "public" ? "Allow" : "Deny",
+      // The provider reads Azure's default rules back as none, a diff for ever; and without rules it never reopens.
+      bypass: access.mode === "public" ? ["AzureServices", "Metrics"] : ["AzureServices"],
+      ipRules: access.addresses.flatMap(asStorageRules),
+      virtualNetworkSubnetIds: [...access.subnetIds],
+    },
+    lifecycle: neverReplaced(owner, name),
+    ...settings,
+  });
+  const target = { name, key, id: ref(addressed(resource, key), "id") };
+
+  const network = access.private;
+  const services = purpose === "capture" ? (["blob", "dfs"] as const) : (["blob"] as const);
+  const endpoints = network
+    ? services.map((service) => privateEndpoint(owner, { service, target, network, placement }))
+    : [];
+  return {
+    resource,
+    link: { ...target, managed: true, purpose, network: access.mode, privateEndpoints: endpoints.length },
+  };
+}
+
+// By default the provider reads each account's queues with its key, which a keyless or closed account refuses.
+function keepProviderOffTheDataPlane(owner: Construct): void {
+  oncePerStack(owner, "storage-features", (shared, id) => {
+    adjustProviders(owner, (provider) => {
+      const [features = {}] = Array.isArray(provider.features) ? provider.features : ([] as AzurermProviderFeatures[]);
+      provider.features = [{ ...features, storage: features.storage ?? [{ dataPlaneAvailable: false }] }];
+    });
+    return new Construct(shared, id);
+  });
+}

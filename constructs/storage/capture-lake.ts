@@ -1,0 +1,147 @@
+import type { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
+import type { StorageAccount } from "@cdktf/provider-azurerm/lib/storage-account";
+import type { StorageContainer } from "@cdktf/provider-azurerm/lib/storage-container";
+import {
+  StorageManagementPolicy,
+  storageManagementPolicyRuleToTerraform,
+  type StorageManagementPolicyRule,
+} from "@cdktf/provider-azurerm/lib/storage-management-policy";
+import { Lazy } from "cdktf";
+import type { Construct } from "constructs";
+import { grant, granteeOf, type Principal } from "../access/grants";
+import { EXISTING_OPTIONS, locate, type ExistingProps } from "../core/existing";
+import { addressed, keyOf } from "../core/expressions";
+import { checkCount, checkLater, checkOptions, refuse } from "../core/mistakes";
+import { ACCOUNT_OPTIONS, keylessAccount, SOFT_DELETE_DAYS, type AccountProps } from "./account";
+import { StorageBase, type AccountLink } from "./storage-base";
+
+export interface ContainerOptions {
+  /**
+   * Deletes captured files this many days after they were written.
+   * @default the lake's, which by default keeps them for ever
+   */
+  readonly deleteAfterDays?: number;
+}
+
+export interface CaptureLakeProps extends AccountProps, ContainerOptions {
+  /**
+   * Moves captured files to the cool tier at this age.
+   * @default 30
+   */
+  readonly coolAfterDays?: number;
+}
+
+const AGE = { most: 99_999 };
+const MOST_RULES = 100;
+const PREFIXES_PER_RULE = 10;
+
+/** A lake that hubs can capture to: a `CaptureLake`, or one from `CaptureLake.fromExisting`. */
+export abstract class Lake extends StorageBase {
+  /** Declares a container, for example to keep an archive after its capture is turned off. */
+  addContainer(name: string, options: ContainerOptions = {}): StorageContainer {
+    checkOptions(this, options, ["deleteAfterDays"]);
+    if (options.deleteAfterDays !== undefined) this.expire(name, options.deleteAfterDays);
+    return this.container(name).resource;
+  }
+
+  /** Lets a principal read one container, which is declared if nothing else does so. */
+  grantRead(principal: Principal, container: string): RoleAssignment {
+    return grant(this, this.container(container).target, "blobReader", granteeOf(this, principal));
+  }
+
+  protected abstract expire(container: string, days: number): void;
+}
+
+/** A Data Lake Storage Gen2 account for captured events: Entra ID only, with soft delete and lifecycle rules. */
+export class CaptureLake extends Lake {
+  /** Refers to an account that is managed elsewhere. Capture still makes its container and role there. */
+  static fromExisting(scope: Construct, id: string, props: ExistingProps): Lake {
+    return new ExistingLake(scope, id, props);
+  }
+
+  readonly resource: StorageAccount;
+  /** @internal */
+  readonly link: AccountLink;
+  private readonly ages = new Map<string, number>();
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: CaptureLakeProps,
+  ) {
+    super(scope, id);
+    checkOptions(this, props, [...ACCOUNT_OPTIONS, "coolAfterDays", "deleteAfterDays"]);
+    checkCount(this, "coolAfterDays", props.coolAfterDays, AGE);
+    checkCount(this, "deleteAfterDays", props.deleteAfterDays, AGE);
+
+    const softDelete = { days: SOFT_DELETE_DAYS };
+    const { resource, link } = keylessAccount(this, "capture", props, {
+      isHnsEnabled: true,
+      blobProperties: { deleteRetentionPolicy: softDelete, containerDeleteRetentionPolicy: softDelete },
+    });
+    this.resource = resource;
+    this.link = this.enlist(link);
+
+    const rule = Lazy.anyValue({
+      produce: () => this.rules().map((each) => storageManagementPolicyRuleToTerraform(each) as object),
+    });
+    addressed(new StorageManagementPolicy(this, "Lifecycle", { storageAccountId: link.id, rule }), link.key);
+    checkLater(this, () => {
+      const { length } = this.rules();
+      if (length <= MOST_RULES) return;
+      refuse(
+        this,
+        `its containers need ${length} lifecycle rules, but Azure takes ${MOST_RULES}; use fewer distinct ages`,
+      );
+    });
+  }
+
+  protected expire(container: string, days: number): void {
+    checkCount(this, `deleteAfterDays of "${container}"`, days, AGE);
+    const earlier = this.ages.get(container) ?? days;
+    if (earlier !== days)
+      refuse(this, `container "${container}" is deleted after both ${earlier} and ${days} days; keep one`);
+    this.ages.set(container, days);
+  }
+
+  // Where rules overlap Azure deletes at the earliest age, so each container is named by one deleting rule at most.
+  private rules(): StorageManagementPolicyRule[] {
+    const prefixesByAge = new Map<number, string[]>();
+    for (const container of this.containerNames.sort()) {
+      const days = this.ages.get(container) ?? this.props.deleteAfterDays;
+      if (days !== undefined) prefixesByAge.set(days, [...(prefixesByAge.get(days) ?? []), `${container}/`]);
+    }
+    const blobTypes = ["blockBlob"];
+    const cool = { tierToCoolAfterDaysSinceModificationGreaterThan: this.props.coolAfterDays ?? 30 };
+    const rules: StorageManagementPolicyRule[] = [
+      { name: "cool", enabled: true, filters: { blobTypes }, actions: { baseBlob: cool } },
+    ];
+    for (const [days, prefixes] of prefixesByAge) {
+      while (prefixes.length > 0) {
+        rules.push({
+          name: `delete${rules.length}`,
+          enabled: true,
+          filters: { blobTypes, prefixMatch: prefixes.splice(0, PREFIXES_PER_RULE) },
+          actions: { baseBlob: { deleteAfterDaysSinceModificationGreaterThan: days } },
+        });
+      }
+    }
+    return rules;
+  }
+}
+
+class ExistingLake extends Lake {
+  readonly link: AccountLink;
+
+  constructor(scope: Construct, constructId: string, props: ExistingProps) {
+    super(scope, constructId);
+    checkOptions(this, props, EXISTING_OPTIONS);
+    const { id, name } = locate(this, "Microsoft.Storage/storageAccounts", props);
+    const unmanaged = { managed: false, purpose: "capture", network: "public", privateEndpoints: 0 } as const;
+    this.link = this.enlist({ id, name, key: keyOf(this, name), ...unmanaged });
+  }
+
+  protected expire(container: string): void {
+    refuse(this, `deleteAfterDays of "${container}" would overwrite the account's own lifecycle rules; set it there`);
+  }
+}

@@ -1,0 +1,23 @@
+export interface AddressRange {
+  readonly octets: readonly number[];
+  readonly bits: number;
+  readonly isPrivate: boolean;
+}
+
+/** Reads an IPv4 address or CIDR range. */
+export function parseRange(text: string): AddressRange | undefined {
+  const [, address, prefix = "32"] =
+    /^((?:(?:0|[1-9]\d{0,2})\.){3}(?:0|[1-9]\d{0,2}))(?:\/(\d{1,2}))?$/.exec(text) ?? [];
+  const octets = address?.split(".").map(Number);
+  if (!octets || octets.some((octet) => octet > 255) || Number(prefix) > 32) return undefined;
+  return { octets, bits: Number(prefix), isPrivate: /^(10|192\.168|172\.(1[6-9]|2\d|3[01]))\./.test(text) };
+}
+
+/** A storage firewall takes no /31 or /32, so those become single addresses. */
+export function asStorageRules(text: string): string[] {
+  const range = parseRange(text);
+  if (!range || range.bits < 31) return [text];
+  const last = range.octets[3] ?? 0;
+  const endings = range.bits === 32 ? [last] : [last & ~1, last | 1];
+  return endings.map((ending) => [...range.octets.slice(0, 3), ending].join("."));
+}
