@@ -1,0 +1,10 @@
+import { App } from "cdktf";
+import { dev } from "./stacks/dev";
+import { prod } from "./stacks/prod";
+import { staging } from "./stacks/staging";
+
+const app = new App();
+dev(app);
+staging(app);
+prod(app);
+app.synth();
