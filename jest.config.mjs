@@ -13,6 +13,11 @@ export default {
   testTimeout: 600_000,
   projects: [
     { ...shared, displayName: "fast", testPathIgnorePatterns: ["/test/deploy/"] },
-    { ...shared, displayName: "deploy", roots: ["<rootDir>/test/deploy"] },
+    {
+      ...shared,
+      displayName: "deploy",
+      roots: ["<rootDir>/test/deploy"],
+      globalSetup: "<rootDir>/test/support/install-tools.ts",
+    },
   ],
 };

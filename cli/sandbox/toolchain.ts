@@ -1,0 +1,134 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
+import { VERSIONS } from "../../model/versions";
+import { UserError } from "../errors";
+import { packageRoot } from "../package-root";
+import { runOrFail } from "../processes";
+import { step } from "../terminal";
+
+export interface Toolchain {
+  /** The path of `terraform` or `tofu`. */
+  readonly engine: string;
+  /** A folder of providers, laid out as a `filesystem_mirror`. */
+  readonly mirror: string;
+}
+
+type Engine = "terraform" | "opentofu";
+
+const REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"] as const;
+const PROVIDERS = ["azurerm", "time"] as const;
+const PINS = PROVIDERS.map((provider) => VERSIONS[provider]).join("-");
+
+export function findProgram(...names: string[]): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const suffix = process.platform === "win32" ? ".exe" : "";
+  return names.flatMap((name) => folders.map((folder) => resolve(folder, name + suffix))).find(isExecutable);
+}
+
+/** Installs conda-forge packages into the cache, once, and returns their prefix. Nothing without conda. */
+export async function fromCondaForge(...packages: string[]): Promise<string | undefined> {
+  const conda = findProgram("micromamba", "mamba", "conda");
+  const name = packages.join("+").replaceAll("=", "-");
+  if (!conda && !existsSync(join(cacheFolder(), name))) return undefined;
+  return cached(name, `Installing ${packages.join(", ")} from conda-forge`, async (prefix) => {
+    const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+    await runOrFail(`Could not install ${packages.join(", ")}.`, conda ?? "", [...args, ...packages]);
+  });
+}
+
+/** The pinned engine and providers from conda-forge, or else the engine on PATH with providers that it downloads. */
+export async function setUpToolchain(engine: Engine = preferredEngine()): Promise<Toolchain> {
+  const program = engine === "opentofu" ? "tofu" : "terraform";
+  const providers = await fromCondaForge(...PROVIDERS.map((name) => `terraform-provider-${name}=${VERSIONS[name]}`));
+  const prefix = providers && (await fromCondaForge(`${engine}=${VERSIONS[engine]}`));
+  if (providers && prefix) {
+    return { engine: join(prefix, "bin", program), mirror: await mirrorOf(providers) };
+  }
+
+  const onPath = findProgram(program, "terraform", "tofu");
+  if (!onPath) {
+    throw new UserError(
+      "This needs Terraform. Install micromamba, which fetches the pinned versions, or put terraform or tofu on PATH.",
+    );
+  }
+  return { engine: onPath, mirror: await downloadProviders(onPath) };
+}
+
+// OpenTofu looks for the same providers under its own registry's name. Both follow a link only at the last level.
+function mirrorOf(prefix: string): Promise<string> {
+  return cached(`mirror-${PINS}`, "Linking the providers", (mirror) => {
+    for (const name of PROVIDERS) {
+      const installed = join(prefix, "plugins", REGISTRIES[0], "hashicorp", name, VERSIONS[name]);
+      for (const registry of REGISTRIES) {
+        const folder = join(mirror, registry, "hashicorp", name, VERSIONS[name]);
+        mkdirSync(folder, { recursive: true });
+        for (const platform of readdirSync(installed))
+          symlinkSync(relative(folder, join(installed, platform)), join(folder, platform));
+      }
+    }
+  });
+}
+
+function preferredEngine(): Engine {
+  return /tofu(\.exe)?$/.test(process.env.TERRAFORM_BINARY_NAME ?? "") ? "opentofu" : "terraform";
+}
+
+async function downloadProviders(engine: string): Promise<string> {
+  const folder = await cached(`downloads-${basename(engine)}-${PINS}`, "Downloading the providers", async (cwd) => {
+    const pins = PROVIDERS.map((name) => [name, { source: `hashicorp/${name}`, version: VERSIONS[name] }] as const);
+    mkdirSync(cwd);
+    writeFileSync(
+      join(cwd, "pins.tf.json"),
+      JSON.stringify({ terraform: { required_providers: Object.fromEntries(pins) } }),
+    );
+    const env = { ...process.env, CHECKPOINT_DISABLE: "1", TF_DATA_DIR: "data" };
+    await runOrFail("Could not download the providers.", engine, ["init", "-input=false", "-no-color"], { cwd, env });
+  });
+  return join(folder, "data", "providers");
+}
+
+function cacheFolder(): string {
+  return resolve(process.env.EVH_CACHE ?? join(packageRoot(), ".cache", "tools"));
+}
+
+// Filled under another name and linked when whole, so an interrupted or a concurrent run does no harm.
+async function cached(name: string, title: string, fill: (folder: string) => Promise<void> | void): Promise<string> {
+  const link = join(cacheFolder(), name);
+  if (existsSync(link)) return link;
+  let attempt: string;
+  try {
+    mkdirSync(dirname(link), { recursive: true });
+    attempt = mkdtempSync(join(dirname(link), "store-"));
+  } catch (error) {
+    throw new UserError(
+      `Cannot keep tools: ${(error as Error).message}. Set EVH_CACHE to a folder that you can write.`,
+    );
+  }
+  try {
+    await step(title, async () => fill(join(attempt, "files")));
+    symlinkSync(join(basename(attempt), "files"), link, "junction");
+  } catch (error) {
+    rmSync(attempt, { recursive: true, force: true });
+    if (!existsSync(link)) throw error;
+  }
+  return link;
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

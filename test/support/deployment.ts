@@ -1,0 +1,122 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { App } from "cdktf";
+import type { EnvironmentStackProps } from "cdktf-eventhubs";
+import { run } from "../../cli/processes";
+import { Sandbox } from "../../cli/sandbox/sandbox";
+import { SUBSCRIPTION_ID } from "../../cli/sandbox/sign-in";
+import { setUpToolchain } from "../../cli/sandbox/toolchain";
+import { environment, synthesizeInto, type Define } from "./apps";
+
+export const GROUP_ID = `/subscriptions/${SUBSCRIPTION_ID}/resourceGroups/rg-test`;
+export const namespaceId = (name: string) => `${GROUP_ID}/providers/Microsoft.EventHub/namespaces/${name}`;
+export const accountId = (name: string) => `${GROUP_ID}/providers/Microsoft.Storage/storageAccounts/${name}`;
+
+/** One stack, as the library synthesizes it, run by real Terraform against a sandbox. */
+export class Deployment {
+  private initializedFor = "";
+
+  constructor(
+    readonly sandbox: Sandbox,
+    readonly folder: string,
+    readonly stack = "test",
+  ) {}
+
+  get cwd() {
+    return join(this.folder, "stacks", this.stack);
+  }
+
+  /** Replaces the code with an `EnvironmentStack`. */
+  declare(define: Define, props?: Partial<EnvironmentStackProps>) {
+    return this.declareApp(environment(define, props));
+  }
+
+  declareApp(build: (app: App) => unknown) {
+    synthesizeInto(this.folder, build);
+    // CDKTF's default puts the state in the working folder.
+    writeFileSync(join(this.cwd, "state_override.tf"), 'terraform {\n  backend "local" {}\n}\n');
+    return this;
+  }
+
+  /** Runs a Terraform command. `output` is both streams, unwrapped so that a test can match whole sentences. */
+  async terraform(command: string, ...args: string[]) {
+    const options = { cwd: this.cwd, env: this.sandbox.environment };
+    const config = JSON.parse(readFileSync(join(this.cwd, "cdk.tf.json"), "utf8"));
+    const providers = Object.keys(config.terraform.required_providers ?? {}).join();
+    if (!this.initializedFor.includes(providers)) {
+      const init = await run(this.sandbox.toolchain.engine, ["init", "-no-color"], options);
+      if (init.status !== 0) throw new Error(init.stderr);
+      this.initializedFor = providers;
+    }
+    const common = ["plan", "apply", "destroy"].includes(command) ? ["-input=false", "-parallelism=100"] : [];
+    const result = await run(this.sandbox.toolchain.engine, [command, "-no-color", ...common, ...args], options);
+    return { ...result, output: (result.stdout + result.stderr).replace(/\s+/g, " ") };
+  }
+
+  async apply() {
+    const { status, stderr } = await this.terraform("apply", "-auto-approve");
+    if (status !== 0) throw new Error(stderr);
+  }
+
+  async expectEmptyPlan() {
+    const { status, stdout, stderr } = await this.terraform("plan", "-detailed-exitcode");
+    expect(status === 0 ? "empty" : stdout.replace(/^.*: Refreshing.*\n/gm, "") + stderr).toBe("empty");
+  }
+
+  /** Applies, then requires an empty plan. */
+  async settle() {
+    await this.apply();
+    await this.expectEmptyPlan();
+  }
+
+  /** Tries to apply, requires that it stops before any write, and returns what it said. */
+  async stopped(command = "apply", ...args: string[]) {
+    const before = this.writes().length;
+    const { status, output } = await this.terraform(command, "-auto-approve", ...args);
+    expect(this.writes().slice(before)).toEqual([]);
+    expect(status).toBe(1);
+    return output;
+  }
+
+  /** The plan as `terraform show -json` gives it. */
+  async plan() {
+    const { status, stderr } = await this.terraform("plan", "-out=saved.tfplan");
+    if (status !== 0) throw new Error(stderr);
+    return JSON.parse((await this.terraform("show", "-json", "saved.tfplan")).stdout);
+  }
+
+  get state() {
+    return JSON.parse(readFileSync(join(this.cwd, "terraform.tfstate"), "utf8"));
+  }
+
+  /** What the sandbox holds under an id. */
+  live(id: string): any {
+    return this.sandbox.azure.store.get(id);
+  }
+
+  writes() {
+    return this.sandbox.requests.filter(({ method }) => ["PUT", "PATCH", "DELETE"].includes(method));
+  }
+}
+
+const cleanUps: (() => void)[] = [];
+afterAll(() => cleanUps.forEach((cleanUp) => cleanUp()));
+
+/** A folder that lasts until the test file ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "evh-test-"));
+  cleanUps.push(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A sandbox that lasts until the test file ends. */
+export async function startSandbox(engine?: "terraform" | "opentofu") {
+  const sandbox = await Sandbox.start(scratchFolder(), await setUpToolchain(engine));
+  cleanUps.push(() => sandbox.stop());
+  return sandbox;
+}
+
+export async function deployment(engine?: "terraform" | "opentofu") {
+  return new Deployment(await startSandbox(engine), scratchFolder());
+}
