@@ -18,3 +18,18 @@ export function parseResourceId(id: string, type?: string): ResourceId | undefin
   if (type && type.toLowerCase() !== found) return undefined;
   return { subscriptionId, resourceGroup, type: found, names: segments.filter((_, index) => index % 2 === 1) };
 }
+
+export function formatResourceId(
+  { subscriptionId, resourceGroup, names }: Omit<ResourceId, "type">,
+  type: string,
+): string {
+  const [provider, ...kinds] = type.split("/");
+  const path = kinds.map((kind, index) => `/${kind}/${names[index] ?? "<name>"}`).join("");
+  return `/subscriptions/${subscriptionId}/resourceGroups/${resourceGroup}/providers/${provider}${path}`;
+}
+
+/** The id with its fixed segments spelt as in `type`, since the provider insists on their letter case. */
+export function spellResourceId(id: string, type: string): string | undefined {
+  const parsed = parseResourceId(id, type);
+  return parsed && formatResourceId(parsed, type);
+}

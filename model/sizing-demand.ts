@@ -1,4 +1,4 @@
-import { THROUGHPUT_UNIT, type TierName } from "./tiers";
+import { THROUGHPUT_GUIDANCE, THROUGHPUT_UNIT, type TierName } from "./tiers";
 
 /** What flows each second. Every consumer group reads the stream again, so "out" is over all of them. */
 export interface Flow {
@@ -25,13 +25,10 @@ const LIMIT_NAMES: Readonly<Record<keyof Flow, string>> = {
   eventsOut: "events out",
 };
 
-// Only a throughput unit is a hard limit. The rest is the low end of Microsoft's guidance, which gives no egress for
-// a capacity unit: twice the ingress is what every other unit has.
 const UNIT_RATES: Readonly<Record<TierName, Partial<Flow>>> = {
   Basic: THROUGHPUT_UNIT,
   Standard: THROUGHPUT_UNIT,
-  Premium: { bytesIn: 5 * MEGABYTE, bytesOut: 10 * MEGABYTE },
-  Dedicated: { bytesIn: 100 * MEGABYTE, bytesOut: 200 * MEGABYTE },
+  ...THROUGHPUT_GUIDANCE,
 };
 const PARTITION_RATES: Partial<Flow> = { bytesIn: MEGABYTE, bytesOut: 2 * MEGABYTE };
 

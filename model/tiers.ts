@@ -120,6 +120,8 @@ export const THROUGHPUT_UNIT = { bytesIn: 1_000_000, eventsIn: 1000, bytesOut: 2
 /** What one unit carries each second at the low end of Microsoft's guidance. These are not limits. */
 export const THROUGHPUT_GUIDANCE = {
   Premium: { bytesIn: 5_000_000, bytesOut: 10_000_000 },
+  // Microsoft gives no egress for a capacity unit. Twice the ingress is what every other unit has.
+  Dedicated: { bytesIn: 100_000_000, bytesOut: 200_000_000 },
 } as const;
 
 export const NAMESPACES_PER_CLUSTER_UNIT = 50;

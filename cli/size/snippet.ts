@@ -3,7 +3,7 @@ import { call } from "../typescript";
 
 /** Code to paste into a stack, which declares the traffic so that synthesis keeps checking it. */
 export function snippetFor(workload: Workload, { tier, capacity, maximum, partitionCount }: Recommendation): string {
-  const { eventBytes, largestEventBytes, readers, peakFactor, retentionDays, capture } = workload;
+  const { eventBytes, largestEventBytes, readers, peakFactor, retentionDays = 1, capture } = workload;
   // Cut, not rounded: a rate rounded up could pass the limit that it just met.
   const eventsPerSecond = Math.floor(workload.eventsPerSecond * 100) / 100 || workload.eventsPerSecond;
   const traffic = { eventsPerSecond, eventBytes, largestEventBytes, peakFactor, readers };

@@ -1,7 +1,7 @@
 import { DataAzurermClientConfig } from "@cdktf/provider-azurerm/lib/data-azurerm-client-config";
 import { Fn, type TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
-import { parseResourceId } from "../../model/resource-id";
+import { formatResourceId, parseResourceId, spellResourceId } from "../../model/resource-id";
 import { Block } from "./block";
 import { address, addressed, isToken } from "./expressions";
 import { refuse } from "./mistakes";
@@ -33,13 +33,10 @@ export function resourceIdOf(scope: Construct, resourceGroup: string, type: stri
 /** Checks that `id` is of `type`, and respells its fixed segments, whose letter case the provider insists on. */
 export function checkedId(scope: Construct, option: string, id: string, type: string): string {
   if (isToken(id)) return id;
-  const [provider, ...kinds] = type.split("/");
-  const spell = (subscription: string, group: string, names: readonly string[]): string =>
-    `/subscriptions/${subscription}/resourceGroups/${group}/providers/${provider}` +
-    kinds.map((kind, index) => `/${kind}/${names[index] ?? "<name>"}`).join("");
-  const parsed = /[$%]\{/.test(id) ? undefined : parseResourceId(String(id), type);
-  if (parsed) return spell(parsed.subscriptionId, parsed.resourceGroup, parsed.names);
-  refuse(scope, `${option} is ${JSON.stringify(id)}; give a resource id: ${spell("<id>", "<group>", [])}`);
+  const spelt = /[$%]\{/.test(id) ? undefined : spellResourceId(String(id), type);
+  if (spelt) return spelt;
+  const example = formatResourceId({ subscriptionId: "<id>", resourceGroup: "<group>", names: [] }, type);
+  refuse(scope, `${option} is ${JSON.stringify(id)}; give a resource id: ${example}`);
   return String(id);
 }
 

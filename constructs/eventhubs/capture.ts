@@ -1,5 +1,6 @@
 import type { Eventhub } from "@cdktf/provider-azurerm/lib/eventhub";
 import { Construct } from "constructs";
+import { missingPathTokens } from "../../model/capture";
 import { afterItTakesEffect, grant } from "../access/grants";
 import { checkedId } from "../core/existing";
 import { address, isToken, literal } from "../core/expressions";
@@ -51,7 +52,6 @@ export interface CaptureOptions {
   readonly prepared?: boolean;
 }
 
-const PATH_TOKENS = ["Namespace", "EventHub", "PartitionId", "Year", "Month", "Day", "Hour", "Minute", "Second"];
 const DEFAULT_PATH =
   "{Namespace}/{EventHub}/year={Year}/month={Month}/day={Day}/hour={Hour}/{Minute}_{Second}_{PartitionId}";
 const MEBIBYTE = 1024 * 1024;
@@ -78,7 +78,7 @@ export function capture(
   ]);
   checkCount(hub, "capture.intervalSeconds", intervalSeconds, { least: 60, most: 900 });
   checkCount(hub, "capture.sizeLimitBytes", sizeLimitBytes, { least: 10 * MEBIBYTE, most: 500 * MEBIBYTE });
-  const missing = isToken(pathFormat) ? [] : PATH_TOKENS.filter((token) => !pathFormat.includes(`{${token}}`));
+  const missing = isToken(pathFormat) ? [] : missingPathTokens(pathFormat);
   if (missing.length > 0) {
     refuse(
       hub,

@@ -12,6 +12,7 @@ import { cpuAlert } from "../monitoring/namespace-monitor";
 import { monitoringOf, type Monitoring } from "../monitoring/settings";
 import type { NamespaceBase } from "./namespace-base";
 import { ASK_SUPPORT, checkCapacity, checkTotal, raisedLimits, type RaisedQuota } from "./quotas";
+import { checkCeiling } from "./traffic";
 
 const TYPE = "Microsoft.EventHub/clusters";
 
@@ -87,7 +88,9 @@ export class DedicatedCluster extends Cluster {
     checkLater(this, () => {
       if (isToken(capacity)) return;
       const by = `a cluster of ${capacity} CU`;
-      const partitions = this.namespaces.flatMap(({ hubs }) => hubs.map((hub) => hub.partitionCount));
+      const hubs = this.namespaces.flatMap((namespace) => namespace.hubs);
+      checkCeiling(this, "Dedicated", hubs, { capacity });
+      const partitions = hubs.map((hub) => hub.partitionCount);
       const limit = limitsOf("Dedicated", capacity, raised).partitions;
       checkTotal(this, "partitions", partitions, limit, by, `raise capacity, or ${ASK_SUPPORT}`);
       checkTotal(

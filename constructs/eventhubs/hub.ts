@@ -18,6 +18,7 @@ import { grantOnBothSides, type Entity } from "./geo-recovery";
 import type { NamespaceBase } from "./namespace-base";
 import { ASK_SUPPORT, checkTotal } from "./quotas";
 import { retentionOf, type Retention, type RetentionOptions } from "./retention";
+import { declareTraffic, type Traffic } from "./traffic";
 
 export interface HubOptions extends RetentionOptions {
   /**
@@ -30,6 +31,11 @@ export interface HubOptions extends RetentionOptions {
    * @default off
    */
   readonly capture?: CaptureOptions;
+  /**
+   * What the hub is expected to carry. Synthesis checks partitions and capacity against it, and changes neither.
+   * @default not checked
+   */
+  readonly traffic?: Traffic;
   /**
    * Imports the hub, which exists in Azure already. The line can go after the deploy.
    * @default false
@@ -76,6 +82,8 @@ export class Hub extends Construct {
   readonly accessPolicies: AccessPolicy[] = [];
   /** @internal */
   readonly link: HubLink;
+  /** @internal */
+  readonly traffic?: Traffic;
   private readonly senders = new Map<string, Grantee>();
   private readonly retention: Retention;
   private readonly archive?: HubDescription["capture"];
@@ -94,6 +102,7 @@ export class Hub extends Construct {
     this.partitionCount = partitionCount;
     this.check();
     namespace.hubs.push(this);
+    this.traffic = props.traffic && declareTraffic(this, props.traffic);
 
     this.retention = retentionOf(this, props, parent);
     // Otherwise a partition change plans green and fails half-way through the apply.
@@ -185,6 +194,7 @@ export class Hub extends Construct {
       "retentionHours",
       "compaction",
       "capture",
+      "traffic",
       "adopt",
       "handOver",
     ]);

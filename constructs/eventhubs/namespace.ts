@@ -8,7 +8,7 @@ import { adopt, checkedId, resourceIdOf } from "../core/existing";
 import { address, addressed, isToken, keyOf, known, ref } from "../core/expressions";
 import { neverReplaced } from "../core/guard";
 import { Inventory } from "../core/inventory";
-import { checkChoice, checkCount, checkFeature, checkOptions, refuse } from "../core/mistakes";
+import { checkChoice, checkCount, checkFeature, checkLater, checkOptions, refuse } from "../core/mistakes";
 import { placementOf, resourceGroupOf, type Placement } from "../core/placement";
 import { NamespaceMonitor } from "../monitoring/namespace-monitor";
 import { monitoringOf } from "../monitoring/settings";
@@ -22,6 +22,7 @@ import { InflatedCapacity } from "./inflated-capacity";
 import { NamespaceBase, type NamespaceLink } from "./namespace-base";
 import { NAMESPACE_OPTIONS, type ExistingNamespaceProps, type NamespaceProps } from "./namespace-props";
 import { checkedTier, type CheckedTier } from "./tier";
+import { checkCeiling } from "./traffic";
 
 /** An Event Hubs namespace: Entra ID only, never replaced, and never deleted without `retire`. */
 export class Namespace extends NamespaceBase {
@@ -92,6 +93,8 @@ export class Namespace extends NamespaceBase {
       monitor,
     };
     this.enlist(this.link);
+    const size = { capacity: tier.capacity, maximum: this.maximum };
+    if (!tier.cluster) checkLater(this, () => checkCeiling(this, tier.tier, this.hubs, size, this.calendar));
   }
 
   /**

@@ -23,8 +23,11 @@ export interface PrivateNetwork {
   readonly dnsZoneIds?: { readonly namespace?: string; readonly blob?: string; readonly dfs?: string };
 }
 
-/** Who can reach the data. Every caller still needs a grant. */
-export type Network = "public" | { readonly allow: AllowList } | { readonly private: PrivateNetwork };
+/**
+ * Who can reach the data. Every caller still needs a grant.
+ * `"closed"` is private with endpoints that are managed elsewhere: the stack makes none.
+ */
+export type Network = "public" | "closed" | { readonly allow: AllowList } | { readonly private: PrivateNetwork };
 
 /** A `Network` after checking. */
 export interface Access extends Required<AllowList> {
@@ -37,12 +40,16 @@ export const SUBNET = "Microsoft.Network/virtualNetworks/subnets";
 export function accessOf(scope: Construct, own: Network | undefined): Access {
   const network = own ?? environmentOf(scope).network ?? "public";
   const none = { addresses: [], subnetIds: [] };
+  if (network === "closed") return { mode: "private", ...none };
   const only = typeof network === "object" && Object.keys(network).length === 1 ? network : {};
   if ("allow" in only) return { mode: "allow-list", ...checkedAllowList(scope, only.allow as AllowList) };
   if ("private" in only)
     return { mode: "private", private: checkedPrivate(scope, only.private as PrivateNetwork), ...none };
   if (network !== "public") {
-    refuse(scope, `network is ${JSON.stringify(network)}; give "public", { allow: { ... } } or { private: { ... } }`);
+    refuse(
+      scope,
+      `network is ${JSON.stringify(network)}; give "public", "closed", { allow: { ... } } or { private: { ... } }`,
+    );
   }
   return { mode: "public", ...none };
 }

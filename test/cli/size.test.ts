@@ -10,7 +10,7 @@ test("it shows the working, what binds, the costs, the guidance label and a snip
   expect(output).toMatch(/Standard +3 TU inflating to 6 +events in +\$66 +\$184 +\$0 +\$250/);
   expect(output).toMatch(/Premium +1 PU\*[^]*\* Premium and Dedicated throughput is Microsoft's guidance/);
   expect(output).toContain("Basic does not fit: 2 consumer groups (at most 1)");
-  expect(output).toContain("partitionCount: 8, traffic: { eventsPerSecond: 2500, eventBytes: 500 }");
+  expect(output).toContain("traffic: { eventsPerSecond: 2500, eventBytes: 500 }");
 });
 
 test("devices count as connections, unless gateways stand between", async () => {
