@@ -16,6 +16,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["size", "choose a tier, units and partitions from traffic", () => import("./commands/size")],
   ["keys", "show how partition keys spread over partitions", () => import("./commands/keys")],
   ["emulator", "write the Event Hubs emulator's Config.json for a stack", () => import("./commands/emulator")],
+  ["adopt", "write code for a live namespace, or for an emulator's Config.json", () => import("./commands/adopt")],
 ];
 
 async function main(): Promise<void> {

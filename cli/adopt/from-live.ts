@@ -1,0 +1,130 @@
+import type { EHNamespace } from "@azure/arm-eventhub";
+import { nameProblem } from "../../model/names";
+import { parseResourceId, spellResourceId } from "../../model/resource-id";
+import { isDefaultGroup, limitsOf, supports, TIERS, type TierName } from "../../model/tiers";
+import { UserError } from "../errors";
+import { call, type Literal } from "../typescript";
+import type { LiveNamespace } from "./azure";
+import { addHubs } from "./hubs";
+import { networkOf } from "./network";
+import { looksLikeToken, Program, untemplated, type Adoption, type Leave } from "./program";
+import { quotasPassed } from "./quotas";
+
+/** Code that imports a live namespace, such that its first plan changes nothing in Azure. */
+export function adoptNamespace(live: LiveNamespace, stack: string): Adoption {
+  const { namespace, rules, hubs } = live;
+  const { subscriptionId, resourceGroup, names } = parseResourceId(namespace.id ?? "") ?? live.id;
+  const name = namespace.name ?? names[0] ?? "";
+  const problem = nameProblem("namespace", name) ?? nameProblem("resource group", resourceGroup);
+  if (problem) throw new UserError(`Terraform cannot manage this namespace: ${problem}.`);
+  if (namespace.publicNetworkAccess === "SecuredByPerimeter") {
+    throw new UserError(
+      `${name} is secured by a network perimeter, which the provider lacks: any later change would open it ` +
+        "to the public. Leave it unmanaged, and add hubs to it with Namespace.fromExisting.",
+    );
+  }
+
+  const location = namespace.location?.toLowerCase().replaceAll(" ", "");
+  const program = new Program(stack, { location, resourceGroup, resourceGroupExists: true, subscriptionId });
+  const after: string[] = [];
+  const leave: Leave = (attribute, what) => after.push(program.leave("events", attribute, what));
+
+  const tier = namespace.clusterArmId ? "Dedicated" : (namespace.sku?.name as TierName);
+  if (!Object.hasOwn(TIERS, tier)) throw new UserError(`Terraform cannot manage a namespace whose SKU is ${tier}.`);
+  if (namespace.clusterArmId) addCluster(program, namespace, leave);
+  const size = sizeOf(namespace, tier, leave);
+  const { network, overrides } = networkOf(namespace, rules);
+  const raised = quotasPassed(
+    limitsOf(tier, size.capacity ?? TIERS[tier].limits.capacity),
+    hubs.map(({ partitionCount = 1, groups }) => ({
+      partitionCount,
+      groups: groups.filter((group) => !isDefaultGroup(group.name ?? "")).length,
+    })),
+    { capacity: size.capacity, ipRules: rules?.ipRules?.length, subnetRules: rules?.virtualNetworkRules?.length },
+  );
+
+  if (size.autoInflate)
+    program.add("// capacity is what it runs on now. If Azure inflated it, lower it to your floor.");
+  program.add(
+    call(`const events = new ${program.use("Namespace")}(stack, "events", `, {
+      name,
+      tier: tier === "Dedicated" ? Symbol("cluster") : tier,
+      ...size,
+      raisedQuota: Object.keys(raised).length > 0 ? { ...raised, reason: "As found in Azure" } : undefined,
+      keys: !namespace.disableLocalAuth || undefined,
+      minimumTlsVersion: tlsOf(namespace, leave),
+      identity: identityOf(namespace),
+      network,
+      tags: tagsOf(namespace, leave),
+      adopt: true,
+    }),
+    ...overrides,
+    ...after,
+  );
+  addHubs(program, hubs, { name, tier });
+  for (const what of unmanaged(live)) program.omit(what);
+  return program.finish(`Imports ${name} as it was found. After the first deploy, the adopt lines can go.`);
+}
+
+function addCluster(program: Program, { clusterArmId = "", sku }: EHNamespace, leave: Leave): void {
+  const id = spellResourceId(clusterArmId, "Microsoft.EventHub/clusters");
+  program.add(call(`const cluster = ${program.use("DedicatedCluster")}.fromExisting(stack, "cluster", `, { id }));
+  if (id !== clusterArmId) leave("dedicated_cluster_id", "Azure's spelling of the cluster's id");
+  if (sku?.name !== "Standard") leave("sku", `the SKU ${sku?.name} inside a cluster`);
+  if (sku?.capacity !== 1) leave("capacity", `the capacity of ${sku?.capacity} inside a cluster`);
+}
+
+function sizeOf(
+  { sku, isAutoInflateEnabled, maximumThroughputUnits: ceiling = 0 }: EHNamespace,
+  tier: TierName,
+  leave: Leave,
+): { capacity?: number; autoInflate?: { maximum: number } } {
+  const capacity = tier === "Dedicated" ? undefined : (sku?.capacity ?? 1);
+  if (isAutoInflateEnabled && supports(tier, "autoInflate")) {
+    const maximum = Math.min(ceiling, TIERS[tier].limits.capacity);
+    if (maximum < ceiling) leave("maximum_throughput_units", `the ceiling of ${ceiling}, which the provider refuses`);
+    return { capacity: Math.min(capacity ?? 1, maximum), autoInflate: { maximum } };
+  }
+  if (isAutoInflateEnabled) leave("auto_inflate_enabled", `auto-inflate, which ${tier} does not offer`);
+  if (ceiling > 0) leave("maximum_throughput_units", `the unused auto-inflate ceiling of ${ceiling}`);
+  return { capacity };
+}
+
+function tlsOf({ minimumTlsVersion: version }: EHNamespace, leave: Leave): Literal {
+  if (version === "1.0" || version === "1.1") return version;
+  if (version !== "1.2") leave("minimum_tls_version", `the minimum TLS version, which is ${version ?? "not set"}`);
+  return undefined;
+}
+
+function identityOf({ identity }: EHNamespace): Literal {
+  const hasSystem = /SystemAssigned/i.test(identity?.type ?? "");
+  const ids = Object.keys(identity?.userAssignedIdentities ?? {});
+  if (hasSystem && ids.length === 0) return undefined;
+  return { systemAssigned: hasSystem, userAssignedIds: ids.length > 0 ? ids : undefined };
+}
+
+function tagsOf({ tags = {} }: EHNamespace, leave: Leave): Literal {
+  const kept = Object.entries(tags).filter(([name, value]) => {
+    // Azure's own tools write names, such as hidden-link:/subscriptions/..., that synthesis refuses.
+    if (!/[<>%&\\?/]/.test(name) && !looksLikeToken(value)) return true;
+    leave(`tags[${untemplated(JSON.stringify(name))}]`, `tag ${name}`);
+    return false;
+  });
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+function unmanaged({ namespace, others }: LiveNamespace): string[] {
+  const { encryption, privateEndpointConnections, zoneRedundant, alternateName } = namespace;
+  const staying = [
+    ...others,
+    ...(encryption?.keyVaultProperties ?? []).map((key) => `customer-managed key ${key.keyName} in ${key.keyVaultUri}`),
+    ...(privateEndpointConnections ?? []).map((each) => `private endpoint ${each.privateEndpoint?.id ?? each.name}`),
+    ...(encryption?.requireInfrastructureEncryption ? ["infrastructure encryption"] : []),
+    ...(zoneRedundant ? ["zone redundancy"] : []),
+    ...(alternateName ? [`the alternate name ${alternateName}`] : []),
+  ];
+  return [
+    ...staying.map((what) => `${what}; it stays in Azure, unmanaged`),
+    "role assignments, locks, diagnostic settings, alerts and geo-replication, which are not read; any stay in Azure",
+  ];
+}

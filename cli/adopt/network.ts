@@ -1,0 +1,39 @@
+import type { EHNamespace, NetworkRuleSet } from "@azure/arm-eventhub";
+import { parseRange } from "../../model/ip-ranges";
+import { spellResourceId } from "../../model/resource-id";
+import { call, quoted, type Literal } from "../typescript";
+
+const IGNORE_MISSING = "ignore_missing_virtual_network_service_endpoint";
+
+/** The nearest `network` setting, and a statement for each part of the live rule set that differs from it. */
+export function networkOf(namespace: EHNamespace, rules?: NetworkRuleSet): { network: Literal; overrides: string[] } {
+  if (!rules) return { network: undefined, overrides: [] };
+  const masks = (rules.ipRules ?? []).map(({ ipMask = "" }) => ipMask);
+  const subnets = (rules.virtualNetworkRules ?? []).map(({ subnet, ignoreMissingVnetServiceEndpoint }) => ({
+    subnet_id: spellResourceId(subnet?.id ?? "", "Microsoft.Network/virtualNetworks/subnets"),
+    [IGNORE_MISSING]: ignoreMissingVnetServiceEndpoint ?? false,
+  }));
+  const addresses = [...new Set(masks)].filter((mask) => parseRange(mask)?.isPrivate === false);
+  const isClosed = namespace.publicNetworkAccess === "Disabled";
+  const isListed = !isClosed && rules.defaultAction === "Deny" && addresses.length + subnets.length > 0;
+
+  const overrides: string[] = [];
+  const match = (field: string, live: Literal, implied: Literal): void => {
+    if (JSON.stringify(live) === JSON.stringify(implied)) return;
+    if (overrides.length === 0) overrides.push("// Azure's rules differ from `network` in these points, which win.");
+    overrides.push(call(`events.resource.addOverride(${quoted(`network_rulesets.0.${field}`)}, `, live));
+  };
+  const ipRules = (list: string[]): Literal => list.map((mask) => ({ ip_mask: mask, action: "Allow" }));
+  match("default_action", rules.defaultAction, isListed ? "Deny" : "Allow");
+  match("public_network_access_enabled", rules.publicNetworkAccess !== "Disabled", !isClosed);
+  match("trusted_service_access_enabled", rules.trustedServiceAccessEnabled ?? false, isClosed || isListed);
+  match("ip_rule", ipRules(masks), ipRules(isListed ? addresses : []));
+  if (!isListed) match("virtual_network_rule", subnets, []);
+  for (const [index, rule] of isListed ? subnets.entries() : []) {
+    match(`virtual_network_rule.${index}.${IGNORE_MISSING}`, rule[IGNORE_MISSING], false);
+  }
+
+  const orNone = (list: Literal[]): Literal => (list.length > 0 ? list : undefined);
+  const allow = { addresses: orNone(addresses), subnetIds: orNone(subnets.map((rule) => rule.subnet_id)) };
+  return { network: isClosed ? "closed" : isListed ? { allow } : undefined, overrides };
+}
