@@ -33,10 +33,6 @@ export class Guard extends Construct {
     this.parents.set(parent, child.length > 0 ? children.add(guardKey(parent, ...child)) : children);
   }
 
-  has(parent: string): boolean {
-    return this.parents.has(parent);
-  }
-
   /** Drops the entry of something that lives on in another stack. */
   release(...keys: string[]): void {
     this.handedOver.add(guardKey(...keys));

@@ -22,6 +22,7 @@ export class Inventory extends Construct {
   readonly namespaces = new Set<Described<"namespaces"> & { connections(): [string, object][] }>();
   readonly accounts: Described<"accounts">[] = [];
   readonly clusters: Described<"clusters">[] = [];
+  private readonly admitted = new Set<string>();
   private readonly guard = Guard.of(this);
 
   private constructor(scope: Construct, id: string) {
@@ -40,7 +41,7 @@ export class Inventory extends Construct {
 
   /** Puts a namespace or an account under the guard. One that this stack manages also takes its global name. */
   admit(owner: Construct, kind: string, { name, key, managed }: { name: string; key: string; managed: boolean }): void {
-    if (this.guard.has(key)) {
+    if (this.admitted.has(key)) {
       refuse(
         owner,
         `this stack already has a namespace, cluster or storage account "${name}"; use that one, or rename one`,
@@ -48,6 +49,7 @@ export class Inventory extends Construct {
     } else if (managed) {
       claim(owner, `${kind} "${name}"`, "such names are global, so give each environment its own");
     }
+    this.admitted.add(key);
     this.guard.protect(key);
   }
 
