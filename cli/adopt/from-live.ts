@@ -33,7 +33,7 @@ export function adoptNamespace(live: LiveNamespace, stack: string): Adoption {
   if (!Object.hasOwn(TIERS, tier)) throw new UserError(`Terraform cannot manage a namespace whose SKU is ${tier}.`);
   if (namespace.clusterArmId) addCluster(program, namespace, leave);
   const size = sizeOf(namespace, tier, leave);
-  const { network, overrides } = networkOf(namespace, rules);
+  const { network, overrides } = networkOf(namespace, rules, leave);
   const raised = quotasPassed(
     limitsOf(tier, size.capacity ?? TIERS[tier].limits.capacity),
     hubs.map(({ partitionCount = 1, groups }) => ({

@@ -2,11 +2,16 @@ import type { EHNamespace, NetworkRuleSet } from "@azure/arm-eventhub";
 import { parseRange } from "../../model/ip-ranges";
 import { spellResourceId } from "../../model/resource-id";
 import { call, quoted, type Literal } from "../typescript";
+import type { Leave } from "./program";
 
 const IGNORE_MISSING = "ignore_missing_virtual_network_service_endpoint";
 
 /** The nearest `network` setting, and a statement for each part of the live rule set that differs from it. */
-export function networkOf(namespace: EHNamespace, rules?: NetworkRuleSet): { network: Literal; overrides: string[] } {
+export function networkOf(
+  namespace: EHNamespace,
+  rules: NetworkRuleSet | undefined,
+  leave: Leave,
+): { network: Literal; overrides: string[] } {
   if (!rules) return { network: undefined, overrides: [] };
   const masks = (rules.ipRules ?? []).map(({ ipMask = "" }) => ipMask);
   const subnets = (rules.virtualNetworkRules ?? []).map(({ subnet, ignoreMissingVnetServiceEndpoint }) => ({
@@ -23,14 +28,22 @@ export function networkOf(namespace: EHNamespace, rules?: NetworkRuleSet): { net
     if (overrides.length === 0) overrides.push("// Azure's rules differ from `network` in these points, which win.");
     overrides.push(call(`events.resource.addOverride(${quoted(`network_rulesets.0.${field}`)}, `, live));
   };
-  const ipRules = (list: string[]): Literal => list.map((mask) => ({ ip_mask: mask, action: "Allow" }));
   match("default_action", rules.defaultAction, isListed ? "Deny" : "Allow");
   match("public_network_access_enabled", rules.publicNetworkAccess !== "Disabled", !isClosed);
   match("trusted_service_access_enabled", rules.trustedServiceAccessEnabled ?? false, isClosed || isListed);
-  match("ip_rule", ipRules(masks), ipRules(isListed ? addresses : []));
-  if (!isListed) match("virtual_network_rule", subnets, []);
-  for (const [index, rule] of isListed ? subnets.entries() : []) {
-    match(`virtual_network_rule.${index}.${IGNORE_MISSING}`, rule[IGNORE_MISSING], false);
+  if (isListed) {
+    subnets.forEach((rule, at) => match(`virtual_network_rule.${at}.${IGNORE_MISSING}`, rule[IGNORE_MISSING], false));
+    // An override adds to a list, so it cannot put an address back in its place.
+    if (addresses.length < masks.length) {
+      leave(
+        "network_rulesets[0].ip_rule",
+        `the address list ${masks.join(", ")}, with private, IPv6 or repeated entries`,
+      );
+    }
+  } else {
+    const ipRules = masks.map((mask) => ({ ip_mask: mask, action: "Allow" }));
+    match("ip_rule", ipRules, []);
+    match("virtual_network_rule", subnets, []);
   }
 
   const orNone = (list: Literal[]): Literal => (list.length > 0 ? list : undefined);

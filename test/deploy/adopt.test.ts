@@ -1,0 +1,226 @@
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { EventHubManagementClient } from "@azure/arm-eventhub";
+import { readNamespace } from "../../cli/adopt/azure";
+import { adoptNamespace } from "../../cli/adopt/from-live";
+import { run } from "../../cli/processes";
+import { SUBSCRIPTION_ID } from "../../cli/sandbox/sign-in";
+import { parseResourceId } from "../../model/resource-id";
+import { runInside } from "../cli/generated";
+import { accountId, Deployment, GROUP_ID, namespaceId, scratchFolder, startSandbox } from "../support/deployment";
+
+const PATH = "{Namespace}/{EventHub}/{PartitionId}/{Year}/{Month}/{Day}/{Hour}/{Minute}/{Second}";
+const ODD_TEXT = 'a "${var.x}" %{ if } $${y} \\ `z`\n*/ ü';
+const SUBNET = `${GROUP_ID}/providers/Microsoft.Network/virtualNetworks/net/subnets/apps`;
+const IDENTITY = `${GROUP_ID}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/id-Capture`;
+const CLUSTER = `${GROUP_ID}/providers/Microsoft.EventHub/clusters/evhc-big`;
+const oddCase = (id) => id.replace("resourceGroups", "resourcegroups").replace("/Microsoft.", "/microsoft.");
+
+const capture = (account, rest = {}, destination = {}) => ({
+  captureDescription: {
+    enabled: true,
+    encoding: "Avro",
+    intervalInSeconds: 120,
+    sizeLimitInBytes: 10_485_763,
+    destination: {
+      name: "EventHubArchive.AzureBlockBlob",
+      storageAccountResourceId: account,
+      blobContainer: "archive",
+      archiveNameFormat: PATH,
+      ...destination,
+    },
+    ...rest,
+  },
+});
+
+let sandbox, client: EventHubManagementClient;
+const project = scratchFolder();
+
+beforeAll(async () => {
+  sandbox = await startSandbox();
+  const credential = { getToken: async () => ({ token: "sandbox", expiresOnTimestamp: Infinity }) };
+  client = new EventHubManagementClient(credential, SUBSCRIPTION_ID, {
+    endpoint: sandbox.url,
+    tlsOptions: { ca: readFileSync(sandbox.certificateFile) },
+  });
+  client.pipeline.removePolicy({ name: "proxyPolicy" });
+  const modules = join(project, "node_modules");
+  mkdirSync(modules);
+  symlinkSync(resolve("."), join(modules, "cdktf-eventhubs"));
+  for (const name of ["cdktf", "@types"]) symlinkSync(resolve("node_modules", name), join(modules, name));
+});
+
+/** Makes a namespace as a team without Terraform would have. */
+async function make(name, { hubs = {}, rules = undefined, ...settings }: any, group = "rg-test") {
+  const namespace = { location: "West Europe", sku: { name: "Standard" }, ...settings };
+  await client.namespaces.beginCreateOrUpdateAndWait(group, name, namespace, { updateIntervalInMs: 0 });
+  if (rules) await client.namespaces.createOrUpdateNetworkRuleSet(group, name, rules);
+  for (const [hub, { groups = {}, ...rest }] of Object.entries<any>(hubs)) {
+    await client.eventHubs.createOrUpdate(group, name, hub, { partitionCount: 2, ...rest });
+    for (const [each, userMetadata] of Object.entries<any>(groups)) {
+      await client.consumerGroups.createOrUpdate(group, name, hub, each, { userMetadata });
+    }
+  }
+}
+
+const adoptInProcess = async (name) =>
+  adoptNamespace(await readNamespace(client, parseResourceId(namespaceId(name))), "adopted");
+
+const evh = (...args) =>
+  run(process.execPath, [resolve("dist/evh.js"), ...args, "--endpoint", sandbox.url], {
+    cwd: project,
+    env: { ...sandbox.environment, NO_PROXY: "127.0.0.1", AZURE_ACCESS_TOKEN: "sandbox" },
+  });
+
+/** Requires a plan of imports and guard entries, an apply that writes nothing, and an empty plan after it. */
+async function importedBy(deployment: Deployment) {
+  const before = deployment.writes().length;
+  const { resource_changes } = await deployment.plan();
+  const changes = resource_changes.filter(({ type }) => type !== "terraform_data");
+  const others = changes.filter(({ change }) => !change.importing || change.actions.join() !== "no-op");
+  const side = (which) => others.map(({ address, change }) => [address, change[which]]);
+  expect(side("after")).toEqual(side("before"));
+  expect(others).toEqual([]);
+  await deployment.settle();
+  expect(deployment.writes().slice(before)).toEqual([]);
+  return changes.map(({ change }) => change.after.name).sort();
+}
+
+test("a namespace with keys on, inflated capacity, capture by SAS and mixed-case ids is adopted unchanged", async () => {
+  const hubs = {
+    Orders: { messageRetentionInDays: 3, ...capture(oddCase(accountId("stlegacy"))), groups: { Billing: ODD_TEXT } },
+    "1st.hub": { retentionDescription: { cleanupPolicy: "Delete", retentionTimeInHours: 30 }, groups: { class: "" } },
+    prices: { retentionDescription: { cleanupPolicy: "Compact", tombstoneRetentionTimeInHours: 5 } },
+    paused: { status: "SendDisabled", userMetadata: "owner=data" },
+  };
+  const rules = {
+    defaultAction: "Deny",
+    ipRules: [{ ipMask: "203.0.113.0/24", action: "Allow" }],
+    virtualNetworkRules: [{ subnet: { id: oddCase(SUBNET) }, ignoreMissingVnetServiceEndpoint: true }],
+  };
+  const inflated = { sku: { name: "Standard", capacity: 9 }, isAutoInflateEnabled: true, maximumThroughputUnits: 20 };
+  const tags = { "cost centre": ODD_TEXT, "hidden-link:/app": "Resource" };
+  await make("Legacy-Shop", { ...inflated, minimumTlsVersion: "1.0", tags, hubs, rules }, "RG-Legacy");
+  await client.eventHubs.createOrUpdateAuthorizationRule("RG-Legacy", "Legacy-Shop", "Orders", "tills", {
+    rights: ["Send"],
+  });
+  await client.schemaRegistry.createOrUpdate("RG-Legacy", "Legacy-Shop", "contracts", { schemaType: "Avro" });
+
+  const seen = sandbox.requests.length;
+  const typed = namespaceId("legacy-shop").replace("rg-test", "rg-legacy").toLowerCase();
+  const { status, stderr } = await evh("adopt", typed, "--output", "main.ts");
+  expect([status, stderr]).toEqual([0, expect.stringContaining("Wrote main.ts")]);
+  expect(new Set(sandbox.requests.slice(seen).map(({ method }) => method))).toEqual(new Set(["GET"]));
+  for (const setting of ["access policy tills", "schema group contracts", "paused: user metadata", "hidden-link"]) {
+    expect(stderr).toContain(setting);
+  }
+
+  const env = { ...sandbox.environment, CDKTF_OUTDIR: project };
+  expect(await run(process.execPath, [resolve("dist/synth.js")], { cwd: project, env })).toMatchObject({ status: 0 });
+  const deployment = new Deployment(sandbox, project, "adopted");
+  expect(await importedBy(deployment)).toEqual([
+    "1st.hub",
+    "Billing",
+    "Legacy-Shop",
+    "Orders",
+    "class",
+    "paused",
+    "prices",
+  ]);
+});
+
+test("namespaces of every tier, network and oddity are adopted unchanged", async () => {
+  const byIdentity = (type, userAssignedIdentity?) => ({ identity: { type, userAssignedIdentity } });
+  const namespaces = {
+    "evhns-basic": { sku: { name: "Basic" }, hubs: { only: { messageRetentionInDays: 1 } } },
+    "evhns-closed": {
+      publicNetworkAccess: "Disabled",
+      disableLocalAuth: true,
+      identity: { type: "SystemAssigned" },
+      tags: { leaked: "${TfToken[TOKEN.1]}" },
+      hubs: {
+        wide: { partitionCount: 40, status: "ReceiveDisabled", groups: { leaked: "${TfToken[TOKEN.2]}" } },
+        system: capture(accountId("stsystem"), { encoding: "AvroDeflate" }, byIdentity("SystemAssigned")),
+        off: capture(accountId("stsystem"), { enabled: false }),
+        classic: capture(accountId("stclassic").replace("Microsoft.Storage", "Microsoft.ClassicStorage")),
+      },
+    },
+    "evhns-premium": {
+      sku: { name: "Premium", capacity: 2 },
+      isAutoInflateEnabled: true,
+      maximumThroughputUnits: 2,
+      minimumTlsVersion: "1.3",
+      identity: { type: "UserAssigned", userAssignedIdentities: { [oddCase(IDENTITY)]: {} } },
+      rules: {
+        defaultAction: "Allow",
+        trustedServiceAccessEnabled: true,
+        ipRules: [{ ipMask: "203.0.113.7", action: "Allow" }],
+        virtualNetworkRules: [{ subnet: { id: SUBNET } }],
+      },
+      hubs: { user: capture(accountId("stuser"), {}, byIdentity("UserAssigned", oddCase(IDENTITY))) },
+    },
+    "evhns-dedicated": {
+      sku: { name: "Standard", capacity: 3 },
+      clusterArmId: oddCase(CLUSTER),
+      rules: {
+        defaultAction: "Deny",
+        ipRules: ["10.0.0.0/8", "203.0.113.7"].map((ipMask) => ({ ipMask, action: "Allow" })),
+      },
+      hubs: { forever: { retentionDescription: { cleanupPolicy: "Delete", retentionTimeInHours: -1 } } },
+    },
+    stsamename: { hubs: { same: capture(accountId("stsamename")) } },
+  };
+  const programs = [];
+  for (const [name, settings] of Object.entries(namespaces)) {
+    await make(name, settings);
+    const { code } = await adoptInProcess(name);
+    writeFileSync(join(project, `${name}.ts`), code);
+    programs.push(code);
+  }
+
+  const deployment = new Deployment(sandbox, scratchFolder());
+  deployment.declare((stack) => programs.forEach((code) => runInside(stack, code)), { resourceGroupExists: true });
+  const hubs = Object.values(namespaces).flatMap((each) => Object.keys(each.hubs));
+  expect(await importedBy(deployment)).toEqual([...Object.keys(namespaces), ...hubs, "leaked"].sort());
+});
+
+test("the code generated above, and from an emulator file, type-checks with nothing unused", async () => {
+  const Entities = [
+    { Name: "a-b", PartitionCount: "1", ConsumerGroups: [{ Name: "cg" }] },
+    { Name: "a.b", PartitionCount: 1, ConsumerGroups: [{ Name: "cg" }] },
+    { Name: "bare", PartitionCount: 1 },
+  ];
+  writeFileSync(join(project, "Config.json"), JSON.stringify({ UserConfig: { NamespaceConfig: [{ Entities }] } }));
+  expect(await evh("adopt", "Config.json", "--output", "emulated.ts")).toMatchObject({ status: 0 });
+
+  const compilerOptions = { noUnusedLocals: true, paths: { "cdktf-eventhubs": [resolve("constructs/index.ts")] } };
+  const config = { extends: resolve("tsconfig.json"), compilerOptions, include: ["*.ts"] };
+  writeFileSync(join(project, "tsconfig.json"), JSON.stringify(config));
+  const { status, stdout } = await run(process.execPath, [resolve("node_modules/typescript/bin/tsc"), "-p", project]);
+  expect([status, stdout]).toEqual([0, ""]);
+});
+
+test("a namespace that is not there gets one message and no file", async () => {
+  const { status, stdout, stderr } = await evh("adopt", namespaceId("evhns-missing"), "--output", "missing.ts");
+  expect([status, stdout, existsSync(join(project, "missing.ts"))]).toEqual([1, "", false]);
+  expect(stderr).toMatch(/^Reading evhns-missing...\nCannot read namespace evhns-missing: .*Check the id.*\n$/);
+});
+
+test("every page of a list is read, and only a list that is merely named may be refused", async () => {
+  await make("evhns-paged", { hubs: { first: {}, second: {} } });
+  const hubsPath = `${namespaceId("evhns-paged")}/eventhubs`;
+  const [first, second] = sandbox.azure.store.list(hubsPath);
+  let refused = /schemagroups$/i;
+  sandbox.interceptors.add(({ path, query }) => {
+    if (refused.test(path)) return { status: 403, body: { error: { code: "AuthorizationFailed", message: "No." } } };
+    if (path !== hubsPath) return undefined;
+    const page = query.has("page") ? { value: [second] } : { value: [first], nextLink: `${sandbox.url}${path}?page=2` };
+    return { status: 200, body: page };
+  });
+  const { code, notCarriedOver } = await adoptInProcess("evhns-paged");
+  expect(code).toMatch(/addHub\("first"[^]*addHub\("second"/);
+  expect(notCarriedOver[0]).toContain("schema group, if there is any (Azure would not list them: No.)");
+
+  refused = /consumergroups$/i;
+  await expect(adoptInProcess("evhns-paged")).rejects.toThrow("No. You need the Reader role");
+});
