@@ -1,4 +1,6 @@
-const BENCHMARKS: Record<string, () => Promise<{ run(): unknown }>> = {};
+const BENCHMARKS: Record<string, () => Promise<{ run(): unknown }>> = {
+  commands: () => import("./commands"),
+};
 
 async function main() {
   const chosen = process.argv.slice(3);
