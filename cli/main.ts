@@ -12,6 +12,8 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
     "deploy into a local sandbox, then prove that a second plan is empty",
     () => import("./commands/rehearse"),
   ],
+  ["plan", "plan the stacks side by side, and review the plans", () => import("./commands/plan")],
+  ["review", "say whether Terraform plans are safe for Event Hubs", () => import("./commands/review")],
   ["show", "show what exists, who may send and read, and what it costs", () => import("./commands/show")],
   ["size", "choose a tier, units and partitions from traffic", () => import("./commands/size")],
   ["keys", "show how partition keys spread over partitions", () => import("./commands/keys")],

@@ -1,0 +1,55 @@
+import { CUSTOMER_KEY_GUARD, GUARD, guardKey, RETIRED_PREFIX, SCHEMA_GROUPS_GUARD } from "../../model/addresses";
+import type { Estate } from "./estate";
+import type { ResourceChange } from "./plan-file";
+import type { Resource, Thing } from "./world";
+
+/** What stopped the real plan, where the one under review was made with the guards stripped. */
+export interface Stops {
+  /** The blocks that carry `prevent_destroy`. */
+  readonly protectedBlocks: ReadonlySet<string>;
+  /** Terraform's errors. The address is of an instance or of a whole block. */
+  readonly errors: readonly { readonly address?: string; readonly message: string }[];
+}
+
+export function isGuardEntry({ type, name }: ResourceChange): boolean {
+  return type === "terraform_data" && (String(name).startsWith(GUARD) || String(name).startsWith(RETIRED_PREFIX));
+}
+
+/** What `retire` calls a thing, if it is of a kind that the guard holds. */
+export function keyOf({ kind, path }: Thing): string | undefined {
+  if (kind === "customer key") return guardKey(path, CUSTOMER_KEY_GUARD);
+  if (kind === "schema group") return guardKey(path.replace("/", () => `/${SCHEMA_GROUPS_GUARD}/`));
+  return ["namespace", "hub", "storage account", "container"].includes(kind) ? guardKey(path) : undefined;
+}
+
+const RETIRED_FROM = new RegExp(`(?:^|\\.)terraform_data\\.${GUARD}[\\w-]*\\["([^"]+)"\\]$`);
+
+/** The deletion guard's entries, as the plan found them. */
+export class Guards {
+  private readonly entries = new Map<string, Resource>();
+  private readonly retired = new Set<string>();
+
+  constructor(private readonly estate: Estate) {
+    for (const resource of estate.ofType("terraform_data")) {
+      const { entry, action } = resource;
+      if (!isGuardEntry(entry) || action === "create") continue;
+      const movedKey = RETIRED_FROM.exec(entry.previous_address ?? "")?.[1];
+      if (movedKey && entry.name.startsWith(RETIRED_PREFIX)) this.retired.add(movedKey);
+      else if (typeof entry.index === "string") this.entries.set(entry.index, resource);
+    }
+  }
+
+  entryOf(thing: Thing): Resource | undefined {
+    return this.entries.get(keyOf(thing) ?? "");
+  }
+
+  isRetired(thing: Thing): boolean {
+    return this.retired.has(keyOf(thing) ?? "");
+  }
+
+  /** Whether a guard that the code still declares holds this thing. */
+  holds(thing: Thing): boolean {
+    const guard = this.entryOf(thing);
+    return guard !== undefined && this.estate.references.declares(guard.entry.address);
+  }
+}

@@ -1,0 +1,41 @@
+import { blockOf } from "./references";
+import { tierOf } from "./settings";
+import { append, isUnknown, type Thing } from "./world";
+
+/** Several candidates for a parent are of use only if they agree on the tier. */
+const ifAlike = (things: Thing[]): Thing[] =>
+  things.length < 2 || new Set(things.map(tierOf)).size === 1 ? things : [];
+
+/** Finds which things of one kind the code's references may mean. */
+export class Matcher {
+  /** Those that the plan creates. */
+  readonly created: readonly Thing[];
+  /** Each thing under its address, under its block in one instance of a module, and under its block in any. */
+  private readonly instances = new Map<string, Thing[]>();
+  private readonly matched = new Map<string, Thing[]>();
+
+  constructor(things: readonly Thing[]) {
+    this.created = ifAlike(things.filter((thing) => isUnknown(thing.resource, "id")));
+    for (const thing of things) {
+      if (!thing.resource) continue;
+      const { address, module_address, type, name } = thing.resource.entry;
+      const inModule = module_address ? `${module_address}.${type}.${name}` : address;
+      for (const key of new Set([address, inModule, blockOf(address)])) append(this.instances, key, thing);
+    }
+  }
+
+  match(targets: readonly string[], fromModule?: string): readonly Thing[] {
+    const instance = fromModule ? `${fromModule}.` : "";
+    const module = blockOf(instance);
+    const named = targets.flatMap((target) => {
+      const nearest = target.startsWith(module) ? instance + target.slice(module.length) : target;
+      return [nearest, target].find((key) => this.instances.has(key)) ?? [];
+    });
+    // A reference to one instance comes with another to its whole block.
+    const keys = named.filter((key) => !named.some((other) => other.startsWith(`${key}[`)));
+    const found =
+      this.matched.get(keys.join()) ?? ifAlike([...new Set(keys.flatMap((key) => this.instances.get(key) ?? []))]);
+    this.matched.set(keys.join(), found);
+    return found;
+  }
+}

@@ -1,0 +1,64 @@
+import type { ConfiguredBlock, ConfiguredModule, Expression, Plan, ResourceChange } from "./plan-file";
+import { deeper } from "./values";
+
+const INDEX = /\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/g;
+
+/** `module.a["x"].type.name[0]` is an instance of the block `module.a.type.name`. */
+export function blockOf(address: string): string {
+  return address.includes("[") ? address.replace(INDEX, "") : address;
+}
+
+interface Scope {
+  readonly module: ConfiguredModule;
+  /** Such as `module.a.`, or empty at the root. */
+  readonly prefix: string;
+  readonly call?: ConfiguredBlock;
+  readonly caller?: Scope;
+}
+
+/** The code's own wiring, which says what an attribute points at while its value is still unknown. */
+export class References {
+  private readonly declared = new Map<string, [ConfiguredBlock, Scope]>();
+  private readonly scopes = new Map<string, Scope>();
+
+  constructor(plan: Plan) {
+    this.enter({ module: plan.configuration?.root_module ?? {}, prefix: "" }, 0);
+  }
+
+  declares(address: string): boolean {
+    return this.declared.has(blockOf(address));
+  }
+
+  /** What an attribute refers to, through variables, outputs and `for_each`. The plan leaves out locals. */
+  targets({ address }: ResourceChange, attribute: string): string[] {
+    const [declared, scope] = this.declared.get(blockOf(address)) ?? [];
+    const found = new Set<string>();
+    const seen = new Set<Expression>();
+    const follow = (expression: Expression | undefined, owner: ConfiguredBlock | undefined, at?: Scope): void => {
+      if (!expression || !at || seen.has(expression)) return;
+      seen.add(expression);
+      for (const reference of expression.references ?? []) {
+        const [root, name = "", output = ""] = blockOf(reference).split(".");
+        if (root === "var") follow(at.call?.expressions?.[name], at.call, at.caller);
+        else if (root === "each") follow(owner?.for_each_expression, undefined, at);
+        else if (root === "module") {
+          const inner = this.scopes.get(`${at.prefix}module.${name}.`);
+          follow(inner?.module.outputs?.[output]?.expression, undefined, inner);
+        } else found.add(at.prefix + reference);
+      }
+    };
+    follow(declared?.expressions?.[attribute], declared, scope);
+    return [...found];
+  }
+
+  private enter(scope: Scope, depth: number): void {
+    this.scopes.set(scope.prefix, scope);
+    for (const resource of scope.module.resources ?? []) {
+      this.declared.set(scope.prefix + resource.address, [resource, scope]);
+    }
+    for (const [name, call] of Object.entries(scope.module.module_calls ?? {})) {
+      const prefix = `${scope.prefix}module.${name}.`;
+      this.enter({ module: call.module ?? {}, prefix, call, caller: scope }, deeper(depth));
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import type { Prices } from "../../model/prices";
+import { ACCEPTANCES_FILE, word, type Acceptance } from "./acceptances";
+import { changesOf, type PlannedChange } from "./changes";
+import { costOf, type Cost } from "./cost";
+import { Estate } from "./estate";
+import { findingsOf, labelOf, type Finding } from "./findings";
+import { Guards, type Stops } from "./guards";
+import { actionOf, type Plan } from "./plan-file";
+import type { Context } from "./rules/rule";
+import { schedulesIn } from "./schedules";
+import { maskFor } from "./secrets";
+import { storagePurposes } from "./storage";
+import { quote } from "./words";
+
+export interface Planned {
+  readonly name: string;
+  readonly plan: Plan;
+  readonly stops?: Stops;
+}
+
+export interface Failure {
+  readonly name: string;
+  readonly error: string;
+}
+
+export interface EnvironmentReview {
+  readonly name: string;
+  /** Whether applying the plan would do nothing at all, to Azure or to the state. */
+  readonly empty: boolean;
+  readonly findings: readonly Finding[];
+  readonly changes: readonly PlannedChange[];
+  readonly cost: Cost;
+  readonly notes: readonly string[];
+}
+
+export interface Review {
+  readonly verdict: "safe" | "blocked" | "not-empty" | "failed";
+  readonly failures: readonly Failure[];
+  readonly environments: readonly EnvironmentReview[];
+  readonly prices: Prices;
+}
+
+export interface Settings {
+  readonly acceptances: readonly Acceptance[];
+  readonly prices: Prices;
+  readonly expectEmpty?: boolean;
+}
+
+export function reviewOf(
+  outcomes: readonly (EnvironmentReview | Failure)[],
+  { prices, expectEmpty }: Settings,
+): Review {
+  const failures = outcomes.filter((outcome) => "error" in outcome);
+  const environments = outcomes.filter((outcome) => "findings" in outcome);
+  let verdict: Review["verdict"] = "safe";
+  if (failures.length > 0) verdict = "failed";
+  else if (environments.some(({ findings }) => findings.some(({ blocks }) => blocks))) verdict = "blocked";
+  else if (expectEmpty && environments.some(({ empty }) => !empty)) verdict = "not-empty";
+  return { verdict, failures, environments, prices };
+}
+
+export function reviewPlan({ name, plan, stops }: Planned, { acceptances, prices }: Settings): EnvironmentReview {
+  const estate = new Estate(plan);
+  const guards = new Guards(estate);
+  const mask = maskFor([...(plan.resource_changes ?? []), ...(plan.resource_drift ?? []), ...estate.dataSources]);
+  const purposes = storagePurposes(estate, guards);
+  const context: Context = {
+    estate,
+    guards,
+    stops,
+    mask,
+    schedules: { before: schedulesIn(estate.before), after: schedulesIn(estate.after) },
+    purposeOf: (storage) => purposes.get(storage),
+    named: (thing) => quote(labelOf(thing, mask)),
+  };
+  const own = acceptances.filter(({ environment }) => environment === word(name).toLowerCase());
+  const unused = new Map(own.map((acceptance) => [acceptance.key, acceptance]));
+  const findings = findingsOf(name, context, unused);
+  const changes = changesOf(context);
+
+  const outputs = Object.values(plan.output_changes ?? {}).some((change) => change && actionOf(change) !== "no-op");
+  const empty =
+    changes.length === 0 && !outputs && !stops && estate.resources.every(({ action }) => action === "no-op");
+  const notes = [
+    plan.complete === false && "The plan is partial: Terraform left resources out, and they are not reviewed.",
+    changes.length === 0 && !empty && "Only outputs or the guard's own entries change.",
+    changes.some(({ kind, action }) => kind === "cluster" && action === "create") &&
+      "A new cluster is billed for at least 4 hours, and cannot be deleted sooner.",
+    ...[...unused.values()].map(
+      ({ line }) =>
+        `Line ${line} of ${quote(ACCEPTANCES_FILE)} matches nothing here. Remove it once its change is deployed.`,
+    ),
+  ].filter((note) => note !== false);
+  return { name, empty, findings, changes, cost: costOf(context, prices), notes };
+}

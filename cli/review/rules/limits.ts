@@ -1,0 +1,151 @@
+import { RAISED_QUOTAS_OUTPUT } from "../../../model/addresses";
+import {
+  describeCapacities,
+  either,
+  isCapacity,
+  isDefaultGroup,
+  limitsOf,
+  NAMESPACES_PER_CLUSTER_UNIT,
+  supports,
+  tiersWith,
+  TIERS,
+  type Feature,
+  type Limits,
+  type RaisedQuotas,
+  type TierName,
+} from "../../../model/tiers";
+import type { Estate } from "../estate";
+import { isObject } from "../plan-file";
+import { captureOf, ceilingOf, firewallOf, isCompacted, retentionHours, tierOf, unitsOf } from "../settings";
+import { asNumber, part } from "../values";
+import { count } from "../words";
+import { childrenOf, type Thing } from "../world";
+import type { Hit, Rule } from "./rule";
+
+const partitionsIn = (thing: Thing): number =>
+  thing.kind === "hub"
+    ? (asNumber(thing.values.partition_count) ?? 0)
+    : thing.children.reduce(
+        (sum, child) => sum + (child.kind === "hub" || child.kind === "namespace" ? partitionsIn(child) : 0),
+        0,
+      );
+
+type Quota = [noun: string, limit: keyof Limits, amount: (thing: Thing) => number];
+type Need = [what: string, feature: Feature, used: (thing: Thing) => boolean];
+
+const QUOTAS: Record<string, Quota[]> = {
+  hub: [
+    ["partition", "partitionsPerHub", partitionsIn],
+    ["day", "retentionDays", (hub) => Math.ceil((retentionHours(hub) ?? 0) / 24)],
+    [
+      "added consumer group",
+      "consumerGroups",
+      (hub) =>
+        childrenOf(hub, "consumer group").filter(({ path }) => !isDefaultGroup(path.slice(hub.path.length + 1))).length,
+    ],
+  ],
+  namespace: [
+    ["hub", "hubs", (namespace) => childrenOf(namespace, "hub").length],
+    ["partition", "partitions", (namespace) => (tierOf(namespace) === "Premium" ? partitionsIn(namespace) : 0)],
+    ["schema group", "schemaGroups", (namespace) => childrenOf(namespace, "schema group").length],
+    ["added access policy", "accessPolicies", (namespace) => childrenOf(namespace, "access policy").length],
+    ["IP rule", "ipRules", (namespace) => firewallOf(namespace).addresses.length],
+    ["subnet rule", "subnetRules", (namespace) => firewallOf(namespace).subnets.length],
+  ],
+  cluster: [["partition", "partitions", partitionsIn]],
+};
+
+const NEEDS: Record<string, Need[]> = {
+  hub: [
+    ["Capture", "capture", (hub) => captureOf(hub) !== undefined],
+    ["Compaction", "compaction", isCompacted],
+  ],
+  namespace: [
+    ["Auto-inflate", "autoInflate", (namespace) => Boolean(ceilingOf(namespace)) && tierOf(namespace) !== "Dedicated"],
+    [
+      "A closed network",
+      "networkRules",
+      (namespace) => namespace.values.public_network_access_enabled === false || firewallOf(namespace).denies,
+    ],
+    ["Geo-recovery", "geoRecovery", (namespace) => childrenOf(namespace, "geo-recovery alias").length > 0],
+    ["A customer-managed key", "customerKeys", (namespace) => childrenOf(namespace, "customer key").length > 0],
+  ],
+  cluster: [],
+};
+
+function raisedQuotas({ plan }: Estate, thing: Thing): RaisedQuotas {
+  const owner = thing.kind === "hub" ? thing.parent : thing;
+  const raised = owner && part(plan.output_changes?.[RAISED_QUOTAS_OUTPUT]?.after, owner.path.toLowerCase());
+  return isObject(raised) ? Object.fromEntries(Object.entries(raised).filter(([, limit]) => asNumber(limit))) : {};
+}
+
+interface Excess {
+  readonly of: string;
+  readonly by: number;
+  readonly sentence: string;
+}
+
+/** Each way in which a thing goes beyond a tier. */
+export function excesses(thing: Thing, tier: TierName, estate: Estate): Excess[] {
+  const raised = raisedQuotas(estate, thing);
+  const { unit, perUnit } = TIERS[tier];
+  const inCluster = thing.kind === "namespace" && tier === "Dedicated";
+  const units = thing.kind === "hub" || inCluster ? undefined : unitsOf(thing);
+  const limits = limitsOf(tier, units ?? Infinity, raised);
+  const found: Excess[] = [];
+  const note = (of: string, by: number, sentence: string): unknown => found.push({ of, by, sentence });
+  if (units !== undefined && !isCapacity(tier, units, raised)) {
+    note("capacity", units, `It has ${units} ${unit}, and ${tier} offers ${describeCapacities(tier, raised)}.`);
+  }
+  for (const [noun, limit, amountIn] of QUOTAS[thing.kind] ?? []) {
+    const amount = amountIn(thing);
+    if (amount <= limits[limit]) continue;
+    const what = count(amount, noun) + (limit === "retentionDays" ? " of retention" : "");
+    note(
+      limit,
+      amount - limits[limit],
+      `It has ${what}, and ${tier} allows ${limits[limit]}${perUnit.includes(limit) ? ` on ${units} ${unit}` : ""}.`,
+    );
+  }
+  const room = thing.kind === "cluster" && units ? units * NAMESPACES_PER_CLUSTER_UNIT : Infinity;
+  if (thing.children.length > room) {
+    note(
+      "namespaces",
+      thing.children.length - room,
+      `It has ${thing.children.length} namespaces, and ${units} CU hold ${room}.`,
+    );
+  }
+  for (const [what, feature, used] of NEEDS[thing.kind] ?? []) {
+    if (!supports(tier, feature) && used(thing))
+      note(feature, 1, `${what} needs ${either(tiersWith(feature))}, not ${tier}.`);
+  }
+  return found;
+}
+
+export const TIER_LIMIT: Rule = {
+  id: "tier-limit",
+  severity: "refused",
+  shows: ["sku", "sku_name", "capacity", "partition_count", "message_retention", "retention_description"],
+  check: ({ estate }) => {
+    const hits: Hit[] = [];
+    for (const kind of ["cluster", "namespace", "hub"] as const) {
+      for (const thing of estate.after.all(kind)) {
+        const tier = tierOf(thing);
+        const found = tier ? excesses(thing, tier, estate) : [];
+        if (!tier || found.length === 0) continue;
+        // What Azure already holds, it has allowed, whatever the published limits say.
+        const live = estate.before.find(kind, thing.path);
+        const held = live && tierOf(live) === tier ? excesses(live, tier, estate) : [];
+        const fresh = found.filter(({ of, by }) => !held.some((old) => old.of === of && old.by >= by));
+        if (fresh.length === 0) continue;
+        hits.push({
+          thing,
+          title: "is beyond its tier",
+          consequence: fresh.map(({ sentence }) => sentence).join(" "),
+          remedy: `Stay within the limit, or use a tier that allows it. If Azure support raised the quota, state that in the code.`,
+        });
+      }
+    }
+    return hits;
+  },
+};

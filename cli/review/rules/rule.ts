@@ -1,0 +1,108 @@
+import type { Estate } from "../estate";
+import type { Guards, Stops } from "../guards";
+import type { Kind } from "../kinds";
+import type { Schedules } from "../schedules";
+import type { Mask } from "../secrets";
+import type { Purpose } from "../storage";
+import type { Resource, Thing } from "../world";
+
+/** `refused` always blocks; `loss` and `outage` block until accepted. */
+export type Severity = "refused" | "loss" | "outage" | "warning";
+
+export interface Context {
+  readonly estate: Estate;
+  readonly guards: Guards;
+  readonly stops?: Stops;
+  readonly mask: Mask;
+  readonly schedules: Schedules;
+  /** Whether a storage account or a container holds captures or checkpoints, and which. */
+  readonly purposeOf: (storage: Thing) => Purpose | undefined;
+  /** A thing's name, ready to stand in a sentence. */
+  readonly named: (thing: Thing) => string;
+}
+
+export interface Hit {
+  readonly thing: Thing;
+  /** Completes a sentence that begins with the thing's name. It holds no value from the plan, which may be sensitive. */
+  readonly title: string;
+  readonly consequence: string;
+  readonly remedy: string;
+  /** The old and new value, which an acceptance must name. */
+  readonly values?: readonly [from: string | number, to: string | number];
+  /** The attributes whose values show in `consequence` or `values`, beyond the rule's own. */
+  readonly shows?: readonly string[];
+  readonly lost?: readonly Thing[];
+  readonly retired?: boolean;
+  /** A guard stops this change, so that accepting it would be of no use. */
+  readonly stopped?: boolean;
+}
+
+export interface Rule {
+  /** Stable: acceptances name it. */
+  readonly id: string;
+  readonly severity: Severity;
+  /** The attributes whose values it shows, of a thing, its parents or its children. */
+  readonly shows?: readonly string[];
+  readonly check: (context: Context) => Hit[];
+}
+
+type Found = Omit<Hit, "thing"> | false | undefined;
+
+/** Checks each thing of these kinds that exists both before and after, as the same thing in Azure. */
+export function eachUpdated(
+  kinds: readonly Kind[],
+  check: (before: Thing, after: Thing, context: Context) => Found,
+  actions: readonly Resource["action"][] = ["update"],
+): Rule["check"] {
+  return eachExisting(kinds, actions, (before, context) => {
+    const after = before.resource?.after;
+    return after && check(before, after, context);
+  });
+}
+
+export function eachExisting(
+  kinds: readonly Kind[],
+  actions: readonly Resource["action"][],
+  check: (before: Thing, context: Context) => Found,
+): Rule["check"] {
+  return (context) =>
+    hits(
+      kinds.flatMap((kind) => context.estate.before.all(kind)),
+      actions,
+      (thing) => check(thing, context),
+    );
+}
+
+export function eachPlanned(
+  kinds: readonly Kind[],
+  actions: readonly Resource["action"][],
+  check: (after: Thing, context: Context) => Found,
+): Rule["check"] {
+  return (context) =>
+    hits(
+      kinds.flatMap((kind) => context.estate.after.all(kind)),
+      actions,
+      (thing) => check(thing, context),
+    );
+}
+
+function hits(things: Thing[], actions: readonly Resource["action"][], check: (thing: Thing) => Found): Hit[] {
+  const all: Hit[] = [];
+  for (const thing of things) {
+    const found = thing.resource && actions.includes(thing.resource.action) && check(thing);
+    if (found) all.push({ thing, ...found });
+  }
+  return all;
+}
+
+export const DESTROYS = ["delete", "replace"] as const;
+export const WRITES = ["create", "update", "replace"] as const;
+
+export function isDestroyed(thing: Thing | undefined): boolean {
+  return thing?.resource?.action === "delete" || thing?.resource?.action === "replace";
+}
+
+/** Whether it goes with something above it, whose finding names it. A cluster's namespaces go by themselves. */
+export function goesWithParent({ parent }: Thing): boolean {
+  return parent !== undefined && parent.kind !== "cluster" && (isDestroyed(parent) || goesWithParent(parent));
+}

@@ -1,0 +1,65 @@
+import { styleText } from "node:util";
+import { plain, table } from "../terminal";
+import { ACCEPTANCES_FILE } from "./acceptances";
+import type { EnvironmentReview, Review } from "./review";
+import {
+  changeLine,
+  costLine,
+  findingsIn,
+  headline,
+  lostWith,
+  SEVERITIES,
+  TABLE_HEAD,
+  tableRows,
+  tally,
+  verdictOf,
+  type Located,
+} from "./summary";
+import { quote } from "./words";
+
+const MOST_CHANGES = 40;
+const indented = (text: string): string => text.replace(/^/gm, "  ");
+
+export function terminalReport(review: Review, colour = false): string {
+  const paint = (style: "red" | "yellow" | "green" | "bold", text: string): string =>
+    colour ? styleText(style, text) : text;
+  const finding = (each: Located): string => {
+    const { severity, accepted, accept, consequence, remedy, rule } = each;
+    const label = accepted
+      ? paint("green", "Accepted")
+      : paint(severity === "warning" ? "yellow" : "red", SEVERITIES[severity]);
+    const lines = [
+      consequence,
+      ...lostWith(each).map((line) => `Lost with it, ${line}`),
+      accepted ? `Accepted because ${plain(accepted)}` : `Way out: ${remedy}`,
+      ...(accept ? [`To accept it, add this line to ${ACCEPTANCES_FILE}:`, `  ${accept}`] : []),
+    ];
+    return `${label} in ${headline(each)} [${rule}]\n${indented(lines.join("\n"))}`;
+  };
+  const environment = (each: EnvironmentReview): string => {
+    const rows = tableRows(each, review.prices);
+    const { changes, notes } = each;
+    const more = changes.length > MOST_CHANGES ? [`and ${changes.length - MOST_CHANGES} more, which --json lists`] : [];
+    const details = [...notes, ...changes.slice(0, MOST_CHANGES).map(changeLine), ...more].join("\n");
+    const parts = [rows.length > 0 ? table([TABLE_HEAD, ...rows]) : "", details].filter(Boolean).map(indented);
+    return [paint("bold", `Environment ${quote(each.name)}: ${tally(each)}`), parts.join("\n\n")]
+      .filter(Boolean)
+      .join("\n");
+  };
+  const { blocking, warnings, accepted } = findingsIn(review);
+  return [
+    paint("bold", paint(review.verdict === "safe" ? "green" : "red", verdictOf(review))),
+    ...review.failures.map(
+      ({ name, error }) =>
+        `${paint("red", "Failed")} in ${quote(name)}\n${error
+          .split(/\r?\n/)
+          .map((line) => `  | ${plain(line)}`)
+          .join("\n")}`,
+    ),
+    ...[...blocking, ...warnings, ...accepted].map(finding),
+    ...review.environments.map(environment),
+    costLine(review),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

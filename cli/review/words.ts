@@ -1,0 +1,22 @@
+import { plain } from "../terminal";
+
+const LONGEST = 400;
+
+/** Users' text between backticks: in a terminal it is inert, and in Markdown it is a code span. */
+export function quote(text: string): string {
+  const short = text.length > LONGEST ? `${text.slice(0, LONGEST)}...` : text;
+  return `\`${plain(short).replaceAll("`", "\\u0060") || " "}\``;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${amount === 1 ? noun : noun.replace(/(?<=[^aeiou])y$/, "ie").replace(/s$/, "se") + "s"}`;
+}
+
+export function duration(hours: number): string {
+  return hours % 24 === 0 ? count(hours / 24, "day") : count(hours, "hour");
+}
+
+/** One value if both are the same, else "old -> new". */
+export function fromTo(before: string | undefined, after: string | undefined): string {
+  return before === after ? (after ?? "") : `${before ?? "none"} → ${after ?? "none"}`;
+}

@@ -1,0 +1,80 @@
+import { parseResourceId } from "../../model/resource-id";
+import { KIND_OF_AZURE_TYPE, PATH_PARENT, type Kind } from "./kinds";
+import type { Action, ResourceChange, Values } from "./plan-file";
+import { markOn } from "./values";
+
+/** Something in Azure, on one side of the plan. One that the plan only points at has no resource and no values. */
+export interface Thing {
+  readonly kind: Kind;
+  /** Azure names from the top down, such as `shop/orders`. A Terraform address stands in for an unknown name. */
+  readonly path: string;
+  readonly values: Values;
+  readonly resource?: Resource;
+  readonly parent?: Thing;
+  /** Where the plan does not say which of several is the parent: one of them, if they are all alike. */
+  readonly likeParent?: Thing;
+  readonly children: Thing[];
+}
+
+export interface Resource {
+  readonly entry: ResourceChange;
+  /** A data source is `read`. */
+  readonly action: Action;
+  readonly kind?: Kind;
+  before?: Thing;
+  after?: Thing;
+}
+
+export function isUnknown(resource: Resource | undefined, attribute: string): boolean {
+  return markOn(resource?.entry.change.after_unknown, attribute) === true;
+}
+
+export function childrenOf(thing: Thing, kind: Kind): Thing[] {
+  return thing.children.filter((child) => child.kind === kind);
+}
+
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
+}
+
+/** What Azure holds before the plan, or after it. */
+export class World {
+  private readonly byPath = new Map<Kind, Map<string, Thing>>();
+  private readonly byKind = new Map<Kind, Thing[]>();
+  private readonly byId = new Map<string, Thing | undefined>();
+
+  all(kind: Kind): readonly Thing[] {
+    return this.byKind.get(kind) ?? [];
+  }
+
+  find(kind: Kind, path: string): Thing | undefined {
+    return this.byPath.get(kind)?.get(path.toLowerCase());
+  }
+
+  /** The thing at a path, which is taken to exist, since something points at it. */
+  at(kind: Kind, path: string): Thing {
+    const found = this.find(kind, path);
+    if (found) return found;
+    const parentKind = PATH_PARENT[kind];
+    const parent = parentKind && this.at(parentKind, path.slice(0, path.lastIndexOf("/")));
+    return this.add({ kind, path, values: {}, parent, children: [] });
+  }
+
+  withId(id: unknown): Thing | undefined {
+    if (typeof id !== "string") return undefined;
+    if (!this.byId.has(id)) {
+      const { type = "", names = [] } = parseResourceId(id) ?? {};
+      const kind = KIND_OF_AZURE_TYPE.get(type);
+      this.byId.set(id, kind && this.at(kind, (kind === "container" ? [names[0], names[2]] : names).join("/")));
+    }
+    return this.byId.get(id);
+  }
+
+  add(thing: Thing): Thing {
+    if (!this.byPath.has(thing.kind)) this.byPath.set(thing.kind, new Map());
+    this.byPath.get(thing.kind)?.set(thing.path.toLowerCase(), thing);
+    append(this.byKind, thing.kind, thing);
+    thing.parent?.children.push(thing);
+    return thing;
+  }
+}
