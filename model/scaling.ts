@@ -1,4 +1,4 @@
-import type { Calendar, Size } from "./seasons";
+import type { Calendar, Due, Size } from "./seasons";
 import type { TierName } from "./tiers";
 
 /** While a namespace has this tag, with any value, the scaler lowers nothing. Deploys leave it in place. */
@@ -36,4 +36,20 @@ export interface ScalingRules extends Calendar {
    * @default 1 with auto-inflate, otherwise 24
    */
   readonly lookBackHours?: number;
+}
+
+/** The one line of JSON that each run logs. The alerts read `namespace`, `healthy` and `held`. */
+export interface ScalerReport {
+  time: string;
+  namespace: string;
+  /** `waited` leaves the work to the next run, because someone else was changing the namespace. */
+  did: "raised" | "lowered" | "nothing" | "waited" | "failed";
+  why: string;
+  /** Whether the run left the namespace as it should be. */
+  healthy: boolean;
+  /** Whether something other than measured need keeps the namespace above the calendar. */
+  held: boolean;
+  saw?: Size & { state: string; hold: boolean; need?: number; metricErrors?: string };
+  due?: Due;
+  sent?: Size;
 }

@@ -78,7 +78,7 @@ export function spansNear(season: Season, from: number, to: number): (readonly [
     repeats === "weekly" ? Math.floor((time - A_SUNDAY) / WEEK) : new Date(time).getUTCFullYear();
   // An offset and a length of up to a year each can carry a span two cycles forward, or one back.
   const first = cycleOf(from) - 2;
-  const count = repeats === "once" ? 1 : cycleOf(to) + 2 - first;
+  const count = repeats === "once" ? 1 : cycleOf(to + DAY) + 2 - first;
   const spans = Array.from({ length: count }, (_, index) => span(first + index));
   return spans.filter(([opens, closes]) => opens < to + DAY && closes > from - DAY);
 }
