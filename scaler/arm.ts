@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { SCALER_VARIABLES } from "../model/scaling";
+
+const PUBLIC_CLOUD = "https://management.azure.com";
+const REQUEST_TIMEOUT = 30_000;
+const TOKEN_PAUSES = [1000, 2000, 4000, 8000, 15_000, 30_000];
+
+/** A request that failed. Without a `status` there was no answer, so it may still have taken effect. */
+export class RequestError extends Error {
+  constructor(
+    message: string,
+    readonly status?: number,
+    readonly code?: string,
+    /** In milliseconds. */
+    readonly retryAfter?: number,
+  ) {
+    super(message);
+  }
+}
+
+export type Arm = (
+  method: "GET" | "PATCH",
+  path: string,
+  options?: { body?: object; timeout?: number },
+) => Promise<unknown>;
+
+/** Signs in as the job's identity. The token outlives any run. */
+export async function signIn(env: NodeJS.ProcessEnv): Promise<Arm> {
+  const endpoint = new URL(env[SCALER_VARIABLES.armEndpoint] || PUBLIC_CLOUD).origin;
+  const headers = { authorization: `Bearer ${await tokenFor(endpoint, env)}`, "content-type": "application/json" };
+  return (method, path, { body, timeout } = {}) =>
+    request(endpoint + path, { method, headers, body: JSON.stringify(body) }, timeout);
+}
+
+async function tokenFor(resource: string, env: NodeJS.ProcessEnv): Promise<string> {
+  if (!env.IDENTITY_ENDPOINT) throw new Error("IDENTITY_ENDPOINT is not set: the job has no managed identity");
+  const url = new URL(env.IDENTITY_ENDPOINT);
+  url.searchParams.set("api-version", "2019-08-01");
+  url.searchParams.set("resource", resource);
+  url.searchParams.set("client_id", env[SCALER_VARIABLES.clientId] ?? "");
+  const headers = { "x-identity-header": env.IDENTITY_HEADER ?? "" };
+  // The endpoint can come up later than the container.
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return ((await request(url, { headers }, 10_000)) as { access_token: string }).access_token;
+    } catch (error) {
+      const pause = TOKEN_PAUSES[attempt];
+      if (!pause) throw new Error(`the identity endpoint gave no token for a minute: ${(error as Error).message}`);
+      await sleep(pause);
+    }
+  }
+}
+
+async function request(url: string | URL, init: RequestInit, timeout = REQUEST_TIMEOUT): Promise<unknown> {
+  let response: Response;
+  let text: string;
+  try {
+    response = await fetch(url, { ...init, signal: AbortSignal.timeout(timeout) });
+    text = await response.text();
+  } catch (error) {
+    const { message, cause } = error as Error & { cause?: Error };
+    throw new RequestError(`no answer (${cause?.message ?? message})`);
+  }
+  const body = parsed(text);
+  if (response.ok) return body;
+  const { code, message = text } = (body as { error?: { code?: string; message?: string } } | null)?.error ?? {};
+  const retryAfter = Number(response.headers.get("retry-after")) * 1000 || undefined;
+  const summary = [response.status, code, message.slice(0, 500)].filter(Boolean).join(" ");
+  throw new RequestError(summary, response.status, code, retryAfter);
+}
+
+/** A 202 has no body, and a gateway's error page is not JSON. */
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}

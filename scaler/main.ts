@@ -1,0 +1,19 @@
+import { RUN_TIMEOUT_SECONDS, type ScalerReport } from "../model/scaling";
+import { reconcile } from "./reconcile";
+
+const report: ScalerReport = {
+  time: new Date(Date.now()).toISOString(),
+  namespace: "",
+  did: "failed",
+  why: "the run timed out",
+  healthy: false,
+  held: false,
+};
+
+function finish(): void {
+  process.stdout.write(`${JSON.stringify(report)}\n`, () => process.exit(report.did === "failed" ? 1 : 0));
+}
+
+// Azure would end the run a little later, without a line in the log.
+setTimeout(finish, (RUN_TIMEOUT_SECONDS - 30) * 1000).unref();
+void reconcile(process.env, report).then(finish);

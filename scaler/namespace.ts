@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { inWords, sameSize, type Live } from "../model/decide";
+import { HOLD_TAG } from "../model/scaling";
+import type { Size } from "../model/seasons";
+import { RequestError, type Arm } from "./arm";
+
+// The version that the Terraform provider updates namespaces with.
+const API_VERSION = "?api-version=2024-01-01";
+
+const POLL_PAUSE = 5000;
+const POLLS = 48;
+const POLLS_AFTER_NO_ANSWER = 6;
+
+interface Security {
+  readonly disableLocalAuth?: boolean;
+  readonly minimumTlsVersion?: string;
+  readonly publicNetworkAccess?: string;
+}
+
+interface Resource {
+  readonly location: string;
+  readonly sku: { readonly name: string; readonly capacity: number };
+  readonly tags?: Record<string, string> | null;
+  readonly properties: Security & {
+    readonly provisioningState: string;
+    readonly updatedAt: string;
+    readonly isAutoInflateEnabled?: boolean;
+    readonly maximumThroughputUnits?: number;
+    readonly clusterArmId?: string;
+  };
+}
+
+export interface Namespace extends Live {
+  readonly location: string;
+  readonly tier: string;
+  readonly state: string;
+  readonly security: Security;
+}
+
+export async function readNamespace(arm: Arm, id: string): Promise<Namespace> {
+  const resource = (await arm("GET", id + API_VERSION)) as Resource | null;
+  if (!Number.isInteger(resource?.sku?.capacity) || !resource?.properties) {
+    throw new RequestError("Azure's answer does not describe a namespace");
+  }
+  const { location, sku, tags, properties } = resource;
+  const { disableLocalAuth, minimumTlsVersion, publicNetworkAccess } = properties;
+  return {
+    location,
+    tier: properties.clusterArmId ? "Dedicated" : sku.name,
+    state: properties.provisioningState,
+    capacity: sku.capacity,
+    maximum: properties.isAutoInflateEnabled ? properties.maximumThroughputUnits : undefined,
+    updatedAt: Date.parse(properties.updatedAt),
+    hold: Object.keys(tags ?? {}).some((tag) => tag.toLowerCase() === HOLD_TAG),
+    security: { disableLocalAuth, minimumTlsVersion, publicNetworkAccess },
+  };
+}
+
+export function isBusy({ state }: Namespace): boolean {
+  return !["Succeeded", "Failed", "Canceled"].includes(state);
+}
+
+/** Sends one PATCH, and returns only once the namespace reads back with the new size. */
+export async function resize(arm: Arm, id: string, before: Namespace, size: Size): Promise<void> {
+  const { location, tier, security } = before;
+  const ceiling = { isAutoInflateEnabled: size.maximum !== undefined, maximumThroughputUnits: size.maximum ?? 0 };
+  const body = {
+    location,
+    sku: { name: tier, tier, capacity: size.capacity },
+    // Azure does not say that the security settings survive being left out. Tags, identity and keys do.
+    properties: { ...(tier === "Standard" && ceiling), ...security },
+  };
+  let unanswered: RequestError | undefined;
+  try {
+    await arm("PATCH", id + API_VERSION, { body });
+  } catch (error) {
+    if (!(error instanceof RequestError) || error.status) throw error;
+    unanswered = error;
+  }
+
+  for (let poll = 1; poll <= POLLS; poll++) {
+    const after = await readNamespace(arm, id).catch(() => undefined);
+    if (after && !isBusy(after)) {
+      const moved = !isDeepStrictEqual(after, before);
+      if (moved && after.state !== "Succeeded") {
+        throw new Error(`Azure took the change to ${inWords(size)}, then reported ${after.state}`);
+      }
+      if (hasTaken(size, before, after)) return checkSecurity(before, after);
+      if (unanswered && poll >= POLLS_AFTER_NO_ANSWER) throw unanswered;
+    }
+    await sleep(POLL_PAUSE);
+  }
+  throw new Error(`Azure did not show the change to ${inWords(size)} within ${(POLLS * POLL_PAUSE) / 1000} s`);
+}
+
+/** Auto-inflate may already have added to the capacity that was sent. */
+function hasTaken(size: Size, before: Namespace, after: Namespace): boolean {
+  const inflated = size.maximum !== undefined && after.capacity > size.capacity && after.capacity !== before.capacity;
+  return sameSize(after, inflated ? { ...size, capacity: after.capacity } : size);
+}
+
+function checkSecurity(before: Namespace, after: Namespace): void {
+  for (const [name, was] of Object.entries(before.security)) {
+    const is = after.security[name as keyof Security];
+    if (was === undefined || is === was) continue;
+    throw new Error(`${name} went from ${was} to ${is} during the change; deploy again to restore it`);
+  }
+}
