@@ -15,6 +15,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["plan", "plan the stacks side by side, and review the plans", () => import("./commands/plan")],
   ["review", "say whether Terraform plans are safe for Event Hubs", () => import("./commands/review")],
   ["show", "show what exists, who may send and read, and what it costs", () => import("./commands/show")],
+  ["schedule", "show when capacity changes, and what each season costs", () => import("./commands/schedule")],
   ["size", "choose a tier, units and partitions from traffic", () => import("./commands/size")],
   ["keys", "show how partition keys spread over partitions", () => import("./commands/keys")],
   ["emulator", "write the Event Hubs emulator's Config.json for a stack", () => import("./commands/emulator")],

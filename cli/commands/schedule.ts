@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { describeStacks } from "../app";
+import { loadPrices } from "../prices";
+import { cleanUpOnInterrupt } from "../processes";
+import { previewsOf, recordsOf } from "../schedule/preview";
+import { rangeOf, type RangeOptions } from "../schedule/range";
+import { scheduleText } from "../schedule/text";
+import { print, printJson } from "../terminal";
+
+export function define(command: Command): void {
+  command
+    .argument("[stack...]", "the stacks to show (default: all)")
+    .option("--from <date>", "the first day, such as 2027-11-01, in each calendar's time zone (default: now)")
+    .option("--to <date>", "the last day (default: a year later)")
+    .option("--json", "print each window as JSON")
+    .action(async (stacks: string[], options: RangeOptions & { json?: boolean }) => {
+      cleanUpOnInterrupt();
+      const previews = previewsOf(await describeStacks(stacks), options, Date.now());
+      // A mistyped date is a mistake even where no calendar has read it.
+      if (previews.length === 0) rangeOf(options, "UTC", Date.now());
+      if (options.json) printJson(previews.flatMap(recordsOf));
+      else print(scheduleText(previews, await loadPrices()));
+    });
+}

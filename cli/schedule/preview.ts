@@ -1,0 +1,50 @@
+import type { NamespaceDescription, StackDescription } from "../../model/description";
+import { HOUR } from "../../model/season-dates";
+import { leadOf, sizeDuring, windowsBetween, type Calendar, type SeasonWindow, type Size } from "../../model/seasons";
+import { rangeOf, type Range, type RangeOptions } from "./range";
+
+/** One namespace's schedule over a range. */
+export interface Preview extends Range {
+  readonly stack: string;
+  readonly namespace: NamespaceDescription;
+  readonly calendar: Calendar;
+  readonly baseline: Size;
+  readonly windows: readonly SeasonWindow[];
+}
+
+export function previewsOf(stacks: readonly StackDescription[], options: RangeOptions, now: number): Preview[] {
+  return stacks.flatMap(({ name, namespaces }) =>
+    namespaces.flatMap((namespace) => {
+      const { calendar, capacity, maximum } = namespace;
+      if (!calendar) return [];
+      const { from, to } = rangeOf(options, calendar.timeZone, now);
+      // Where the code gives a token, the least it can be lets the seasons' own numbers show.
+      const baseline = { capacity: capacity ?? 1, maximum: maximum === null ? 1 : maximum };
+      return { stack: name, namespace, calendar, baseline, from, to, windows: windowsBetween(calendar, from, to) };
+    }),
+  );
+}
+
+/** What `--json` prints. */
+export function recordsOf({ stack, namespace, baseline, windows }: Preview): object[] {
+  return windows.map(({ season, start, end }) => ({
+    stack,
+    namespace: namespace.name,
+    season: season.name,
+    start: new Date(start).toISOString(),
+    end: new Date(end).toISOString(),
+    capacity: season.capacity,
+    maximum: season.maximum ?? sizeDuring(baseline, [season]).maximum ?? null,
+  }));
+}
+
+/** The unit-hours above the baseline. Azure bills each hour at its highest capacity, and the lead time counts. */
+export function addedUnitHours({ calendar, baseline }: Preview, windows: readonly SeasonWindow[]): number {
+  const added = new Map<number, number>();
+  for (const { season, start, end } of windows) {
+    for (let hour = Math.floor((start - leadOf(calendar)) / HOUR); hour * HOUR < end; hour++) {
+      added.set(hour, Math.max(added.get(hour) ?? 0, season.capacity - baseline.capacity));
+    }
+  }
+  return [...added.values()].reduce((sum, units) => sum + units, 0);
+}

@@ -1,0 +1,44 @@
+import { DAY, instantsOf, parseEdge } from "../../model/season-dates";
+import { UserError } from "../errors";
+
+const LONGEST_YEARS = 20;
+
+export interface Range {
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface RangeOptions {
+  readonly from?: string;
+  readonly to?: string;
+}
+
+/** Reads `--from` and `--to` as a season's dates are read: in the calendar's zone, with the last day included. */
+export function rangeOf(options: RangeOptions, timeZone: string, now: number): Range {
+  const from = options.from === undefined ? now : instantOf("--from", options.from, timeZone);
+  const to = options.to === undefined ? yearsAfter(from, 1) : instantOf("--to", options.to, timeZone);
+  if (to <= from) {
+    const start = options.from === undefined ? "now; give --from to look back" : `--from ${options.from}`;
+    throw new UserError(`--to ${options.to} must be later than ${start}.`);
+  }
+  if (to > yearsAfter(from, LONGEST_YEARS)) {
+    throw new UserError(`The range is over ${LONGEST_YEARS} years long. Bring --from and --to closer together.`);
+  }
+  return { from, to };
+}
+
+function instantOf(option: "--from" | "--to", text: string, timeZone: string): number {
+  const [, local = "", offset] = /^(.*?)((?<=:\d\d)(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/.exec(text.trim()) ?? [];
+  const edge = parseEdge(local);
+  if (edge?.repeats === "once") {
+    const wall = edge.day(0) + (edge.time ?? (option === "--to" ? DAY : 0));
+    const instant = offset ? Date.parse(text) : instantsOf(wall, timeZone)[option === "--to" ? "later" : "earlier"];
+    if (!Number.isNaN(instant)) return instant;
+  }
+  throw new UserError(`${option} ${JSON.stringify(text)} is not a date. Write it like 2027-11-01 or 2027-11-01T09:00.`);
+}
+
+function yearsAfter(instant: number, years: number): number {
+  const date = new Date(instant);
+  return date.setUTCFullYear(date.getUTCFullYear() + years);
+}

@@ -1,0 +1,58 @@
+import { unitHourPrice, type Prices } from "../../model/prices";
+import { MINUTE, recurrenceOf, wallTimeOf } from "../../model/season-dates";
+import { leadOf, sizeDuring, type SeasonWindow } from "../../model/seasons";
+import { TIERS } from "../../model/tiers";
+import { money } from "../prices";
+import { plain, table } from "../terminal";
+import { addedUnitHours, type Preview } from "./preview";
+import { timeline } from "./timeline";
+
+export function scheduleText(previews: readonly Preview[], prices: Prices): string {
+  if (previews.length === 0) return "No namespace has a schedule. Add a ScalingSchedule to give one a calendar.";
+  const note = `Costs are estimates at prices of ${prices.asOf}, for the floors alone: auto-inflate may add more.`;
+  const priced = previews.some(({ windows }) => windows.length > 0);
+  return [...previews.map((preview) => section(preview, prices)), ...(priced ? [note] : [])].join("\n\n");
+}
+
+function section(preview: Preview, prices: Prices): string {
+  const { stack, namespace, calendar, baseline, windows } = preview;
+  const { name, tier, capacity, maximum, hubs } = namespace;
+  const ceiling = maximum === undefined ? "" : `, inflating to ${maximum ?? "?"}`;
+  const title = plain(`${stack}/${name}: ${tier}, ${capacity ?? "?"} ${TIERS[tier].unit}${ceiling}`);
+  // "Mon 22 Nov 2027 00:00"
+  const local = (instant: number): string =>
+    new Date(wallTimeOf(instant, calendar.timeZone)).toUTCString().replace(",", "").slice(0, -7);
+  const range = `from ${local(preview.from)} until ${local(preview.to)}`;
+  if (windows.length === 0) return `${title}\nNo season ${range}. Capacity returns to the baseline as traffic allows.`;
+
+  const captures = hubs.some((hub) => hub.capture);
+  const cost = (some: readonly SeasonWindow[]): string =>
+    capacity === null ? "?" : money(addedUnitHours(preview, some) * unitHourPrice(tier, captures, prices), prices);
+  const rows = withWeeksFolded(windows).map((group) => {
+    const [{ season, start, end }] = group;
+    const size = sizeDuring(baseline, [season]);
+    const label = group.length > 1 ? `${season.name} (${group.length} weeks)` : season.name;
+    return [label, local(start), local(end), String(size.capacity), String(size.maximum ?? "-"), cost(group)];
+  });
+  return [
+    `${title}\nTimes are in ${calendar.timeZone}. Capacity rises ${leadOf(calendar) / MINUTE} minutes early.`,
+    table([
+      ["Season", "From", "Until", "Floor", "Ceiling", "Adds"],
+      ...rows,
+      ["All, overlaps once", "", "", "", "", cost(windows)],
+    ]),
+    table(timeline(preview)),
+  ].join("\n\n");
+}
+
+/** A row for each window, but one for all those of a weekly season. */
+function withWeeksFolded(windows: readonly SeasonWindow[]): [SeasonWindow, ...SeasonWindow[]][] {
+  const groups = new Map<object, [SeasonWindow, ...SeasonWindow[]]>();
+  for (const window of windows) {
+    const key = recurrenceOf(window.season).repeats === "weekly" ? window.season : window;
+    const group = groups.get(key);
+    if (group) group.push(window);
+    else groups.set(key, [window]);
+  }
+  return [...groups.values()];
+}

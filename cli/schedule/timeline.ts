@@ -1,0 +1,46 @@
+import { instantsOf, wallTimeOf } from "../../model/season-dates";
+import { sizeDuring, type Season } from "../../model/seasons";
+import type { Preview } from "./preview";
+
+const WIDTH = 60;
+const BARS = "▁▂▃▄▅▆▇█";
+
+/** Rows of a label and a strip: the months, each season, and the floor that they add up to. */
+export function timeline(preview: Preview): string[][] {
+  const { baseline, windows, from, to } = preview;
+  const step = (to - from) / WIDTH;
+  const columns = Array.from({ length: WIDTH }, (_, index) =>
+    windows
+      .filter(({ start, end }) => start < from + (index + 1) * step && end > from + index * step)
+      .map(({ season }) => season),
+  );
+  const strip = (season: Season): string => columns.map((column) => (column.includes(season) ? "█" : "·")).join("");
+  const floors = columns.map((column) => sizeDuring(baseline, column).capacity);
+  const highest = Math.max(...floors);
+  const bar = (floor: number): string =>
+    BARS.charAt(Math.ceil(((floor - baseline.capacity) / (highest - baseline.capacity || 1)) * (BARS.length - 1)));
+  return [
+    ["", axis(preview, step)],
+    ...[...new Set(windows.map(({ season }) => season))].map((season) => [season.name, strip(season)]),
+    [`floor, ${baseline.capacity} to ${highest}`, floors.map(bar).join("")],
+  ];
+}
+
+/** Names each month where it begins and there is room; over a long range, each year. */
+function axis({ from, to, calendar }: Preview, step: number): string {
+  const first = new Date(wallTimeOf(from, calendar.timeZone));
+  const months: Date[] = [];
+  for (let month = first.getUTCMonth(); ; month++) {
+    const begins = Date.UTC(first.getUTCFullYear(), month, 1);
+    if (begins >= wallTimeOf(to, calendar.timeZone)) break;
+    months.push(new Date(begins));
+  }
+  const byYear = months.length > 30;
+  let line = "";
+  for (const month of months.filter((one) => !byYear || one.getUTCMonth() === 0)) {
+    const column = Math.max(0, Math.floor((instantsOf(month.getTime(), calendar.timeZone).earlier - from) / step));
+    const label = byYear ? String(month.getUTCFullYear()) : month.toUTCString().slice(8, 11);
+    if (line === "" || column > line.length) line = line.padEnd(column) + label;
+  }
+  return line;
+}

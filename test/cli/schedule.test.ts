@@ -1,0 +1,87 @@
+import { previewsOf, recordsOf } from "../../cli/schedule/preview";
+import { rangeOf } from "../../cli/schedule/range";
+import { scheduleText } from "../../cli/schedule/text";
+import { LIST_PRICES } from "../../model/prices";
+import { SHOP } from "../support/calendars";
+
+const NOW = Date.parse("2027-01-02T12:00Z");
+
+function previews(options = {}, seasons: readonly object[] = SHOP.seasons, namespace = {}) {
+  const calendar = { timeZone: SHOP.timeZone, seasons };
+  const shop = { name: "evhns-shop", tier: "Standard", capacity: 2, maximum: 10, hubs: [], calendar, ...namespace };
+  return previewsOf([{ name: "prod", namespaces: [shop, { name: "unscheduled" }] } as any], options, NOW);
+}
+const text = (...args: Parameters<typeof previews>) => scheduleText(previews(...args), LIST_PRICES);
+const records = (...args: Parameters<typeof previews>): any[] => previews(...args).flatMap(recordsOf);
+
+test("JSON lists each overlapping window in UTC, unclipped and without the lead time", () => {
+  const shared = { stack: "prod", namespace: "evhns-shop", capacity: 4, maximum: 20 };
+  expect(records({ from: "2027-11-25", to: "2027-12-15" })).toEqual([
+    { ...shared, season: "black-friday", start: "2027-11-22T05:00:00.000Z", end: "2027-11-30T05:00:00.000Z" },
+    { ...shared, season: "christmas", start: "2027-12-15T05:00:00.000Z", end: "2028-01-04T05:00:00.000Z" },
+  ]);
+  expect(records({ from: "2027-01-04", to: "2027-11-21" })).toEqual([]);
+});
+
+test("a season without a maximum shows the ceiling that applies, or null where there is none", () => {
+  const seasons = [4, 12].map((capacity) => ({ name: `to-${capacity}`, from: "06-01", to: "06-02", capacity }));
+  expect(records({}, seasons).map(({ maximum }) => maximum)).toEqual([10, 12]);
+  expect(records({}, seasons, { maximum: undefined }).map(({ maximum }) => maximum)).toEqual([null, null]);
+});
+
+test("the table and the timeline show the coming year in local time", () => {
+  // 2 more units at $0.13 with capture, for 8 or 20 days and 2 hours.
+  expect(text({}, SHOP.seasons, { hubs: [{ capture: {} }] })).toContain(`
+Season              From                   Until                  Floor  Ceiling  Adds
+christmas           Tue 15 Dec 2026 00:00  Mon 04 Jan 2027 00:00  4      20       $125
+black-friday        Mon 22 Nov 2027 00:00  Tue 30 Nov 2027 00:00  4      20       $50
+christmas           Wed 15 Dec 2027 00:00  Tue 04 Jan 2028 00:00  4      20       $125
+All, overlaps once                                                                $301
+
+               Jan Feb  Mar  Apr  May  Jun  Jul  Aug  Sep  Oct  Nov  Dec  Jan
+christmas      █·······················································████
+black-friday   ·····················································██·····
+floor, 2 to 4  █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁██▁████
+`);
+});
+
+test("a weekly season takes one row, started hours are billed whole, and overlaps count once", () => {
+  const seasons = [
+    { name: "rush", from: "Monday 07:30", to: "Monday 11:30", capacity: 4 },
+    { name: "launch", from: "2027-02-01T08:00", to: "2027-02-01T10:00", capacity: 6 },
+  ];
+  const shown = text({ from: "2027-02-01", to: "2027-02-28" }, seasons, {
+    tier: "Premium",
+    maximum: undefined,
+  });
+  // 4 weeks x 7 hours x 2 PU, and 4 hours x 4 PU of which half is paid for already.
+  expect(shown).toMatch(/rush \(4 weeks\) .* \$58\nlaunch .* \$16\nAll, overlaps once +\$66\n/);
+});
+
+test("says so when there is nothing to show, and leaves a token's cost open", () => {
+  expect(text({}, [])).toContain("No season from Sat 02 Jan 2027 07:00 until Sun 02 Jan 2028 07:00.");
+  expect(text({}, [], { calendar: undefined })).toContain("No namespace has a schedule.");
+  expect(text({}, SHOP.seasons, { capacity: null })).toMatch(/All, overlaps once +\?/);
+});
+
+test("a season's name cannot steer the terminal", () => {
+  expect(text({}, [{ ...SHOP.seasons[0], name: "\u001b[2Jsale" }])).not.toContain("\u001b");
+});
+
+test("an instant with an offset is taken as it is", () => {
+  expect(rangeOf({ from: "2027-06-01T00:00:30.000Z", to: "2027-06-02T02:00+02:00" }, "Asia/Tokyo", NOW)).toEqual({
+    from: Date.parse("2027-06-01T00:00:30Z"),
+    to: Date.parse("2027-06-02T00:00Z"),
+  });
+});
+
+test.each([
+  [{ from: "2027-02-30" }, /--from "2027-02-30" is not a date/],
+  [{ from: "2027-02-30T00:00Z" }, /is not a date/],
+  [{ to: "03/04/2027" }, /--to "03\/04\/2027" is not a date. Write it like 2027-11-01/],
+  [{ to: "2026-01-01" }, /must be later than now; give --from/],
+  [{ from: "2027-06-02", to: "2027-06-01" }, /must be later than --from 2027-06-02/],
+  [{ to: "9999-01-01" }, /over 20 years/],
+])("refuses the range %j", (options, message) => {
+  expect(() => rangeOf(options, "UTC", NOW)).toThrow(message);
+});
