@@ -1,5 +1,6 @@
 const BENCHMARKS: Record<string, () => Promise<{ run(): unknown }>> = {
   commands: () => import("./commands"),
+  scaling: () => import("./scaling"),
 };
 
 async function main() {
