@@ -10,6 +10,8 @@ import { ignoreNameCase, retire } from "./core/guard";
 import { Inventory } from "./core/inventory";
 import { checkName, checkOptions, claim, refuse } from "./core/mistakes";
 import { ENVIRONMENT_CONTEXT, placementOf, type Environment, type Tags } from "./core/placement";
+import { keepProviderOffTheDataPlane } from "./core/providers";
+import { withoutTokenFreeResources } from "./core/token-free";
 import type { Monitoring } from "./monitoring/settings";
 import type { Network } from "./network/network";
 
@@ -59,6 +61,8 @@ export class EnvironmentStack extends TerraformStack {
   readonly provider: AzurermProvider;
   /** Absent where the group exists already. */
   readonly resource?: ResourceGroup;
+  /** Such an override must be merged into its resource, so no resource can be set aside. */
+  private overridesResources = false;
 
   constructor(scope: Construct, id: string, props: EnvironmentStackProps) {
     super(scope, id);
@@ -81,6 +85,7 @@ export class EnvironmentStack extends TerraformStack {
       // Registering needs rights on the whole subscription, which a pipeline should not have.
       resourceProviderRegistrations: "none",
     });
+    keepProviderOffTheDataPlane(this);
     if (state) useRemoteState(this, state);
 
     const { location, tags } = placementOf(this, {});
@@ -107,6 +112,26 @@ export class EnvironmentStack extends TerraformStack {
    */
   retire(key: string): void {
     retire(this, key);
+  }
+
+  override addOverride(path: string, value: unknown): void {
+    this.overridesResources ||= path.split(".")[0] === "resource";
+    super.addOverride(path, value);
+  }
+
+  override prepareStack(): void {
+    withoutTokenFreeResources(this, () => super.prepareStack());
+  }
+
+  override toTerraform(): object {
+    if (this.overridesResources) return super.toTerraform() as object;
+    const { result, resources } = withoutTokenFreeResources(
+      this,
+      () => super.toTerraform() as { resource: Record<string, object> },
+    );
+    for (const [type, blocks] of Object.entries(resources))
+      result.resource[type] = { ...blocks, ...result.resource[type] };
+    return result;
   }
 }
 

@@ -18,7 +18,7 @@ interface Configuration {
 }
 
 /** All that a provider block keeps. The rest says who signs in, and to which cloud. */
-const HARMLESS_SETTINGS = ["alias", "features", "partner_id", "storage_use_azuread", "subscription_id"];
+const HARMLESS_SETTINGS = ["alias", "partner_id", "storage_use_azuread", "subscription_id"];
 
 /**
  * Rewrites a scratch copy of a stack so that it can reach only the sandbox and `stateFile`,
@@ -35,9 +35,11 @@ export function confine(stack: SynthesizedStack, sandbox: Sandbox, stateFile: st
   config.terraform = { ...config.terraform, cloud: undefined, backend: { local: { path: stateFile } } };
   config["//"] = { ...config["//"], metadata: { ...config["//"]?.metadata, backend: "local", cloud: undefined } };
   if (config.provider?.azurerm) {
-    config.provider.azurerm = config.provider.azurerm.map((provider) =>
-      Object.fromEntries(Object.entries(provider).filter(([name]) => HARMLESS_SETTINGS.includes(name))),
-    );
+    config.provider.azurerm = config.provider.azurerm.map((provider) => ({
+      ...Object.fromEntries(Object.entries(provider).filter(([name]) => HARMLESS_SETTINGS.includes(name))),
+      // The sandbox has no storage data plane, and the provider would retry it for an hour.
+      features: [{ ...([provider.features].flat()[0] as Properties), storage: [{ data_plane_available: false }] }],
+    }));
   }
   // The sandbox holds nothing to adopt, so such things are created.
   delete config.import;

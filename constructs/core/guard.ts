@@ -7,6 +7,7 @@ import { checkLater, refuse } from "./mistakes";
 import { oncePerStack } from "./once";
 import { environmentOf } from "./placement";
 import { requireFreshPlans } from "./plan-lifetime";
+import { keepProviderOffTheDataPlane, pinVersions } from "./providers";
 
 /**
  * Stops a deploy from deleting data because a line left the code. `prevent_destroy` leaves together with its
@@ -24,6 +25,7 @@ export class Guard extends Construct {
 
   private constructor(scope: Construct, id: string) {
     super(scope, id);
+    pinVersions(this);
     const freshPlan = requireFreshPlans(this);
     new Block(this, "entries", () => this.render(freshPlan));
   }
@@ -45,6 +47,8 @@ export class Guard extends Construct {
       return refuse(stack, `retire(${JSON.stringify(given)}) names nothing; give Azure names as ${examples}`);
     }
     this.retired.add(key);
+    // It may be the stack's last account, which is read once more before it is deleted.
+    if (!key.includes("/")) keepProviderOffTheDataPlane(this);
     checkLater(stack, () => {
       if (!this.parents.has(key) && !this.parents.get(key.split("/")[0] ?? "")?.has(key)) return;
       refuse(stack, `retire("${given}") names something that is still declared; remove it, or remove the retire line`);

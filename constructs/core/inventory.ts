@@ -7,7 +7,6 @@ import { Guard } from "./guard";
 import { claim, refuse } from "./mistakes";
 import { oncePerStack } from "./once";
 import { environmentOf } from "./placement";
-import { pinVersions } from "./providers";
 
 interface Described<Kind extends "namespaces" | "accounts" | "clusters"> {
   describe(): StackDescription[Kind][number];
@@ -27,7 +26,6 @@ export class Inventory extends Construct {
 
   private constructor(scope: Construct, id: string) {
     super(scope, id);
-    pinVersions(this);
     const stack = TerraformStack.of(this);
     const { synthesizer } = stack;
     stack.synthesizer = {

@@ -1,6 +1,6 @@
-import type { AzurermProvider } from "@cdktf/provider-azurerm/lib/provider";
+import type { AzurermProvider, AzurermProviderFeatures } from "@cdktf/provider-azurerm/lib/provider";
 import { Aspects, TerraformProvider, TerraformStack } from "cdktf";
-import type { Construct } from "constructs";
+import { Construct } from "constructs";
 import { VERSIONS } from "../../model/versions";
 import { Block } from "./block";
 import { oncePerStack } from "./once";
@@ -29,5 +29,16 @@ export function adjustProviders(scope: Construct, adjust: (provider: AzurermProv
         adjust(node as AzurermProvider);
       }
     },
+  });
+}
+
+/** By default the provider reads each account's queues with its key, which a keyless or closed account refuses. */
+export function keepProviderOffTheDataPlane(owner: Construct): void {
+  oncePerStack(owner, "storage-features", (shared, id) => {
+    adjustProviders(owner, (provider) => {
+      const [features = {}] = Array.isArray(provider.features) ? provider.features : ([] as AzurermProviderFeatures[]);
+      provider.features = [{ ...features, storage: features.storage ?? [{ dataPlaneAvailable: false }] }];
+    });
+    return new Construct(shared, id);
   });
 }

@@ -1,14 +1,12 @@
-import type { AzurermProviderFeatures } from "@cdktf/provider-azurerm/lib/provider";
 import { StorageAccount, type StorageAccountConfig } from "@cdktf/provider-azurerm/lib/storage-account";
-import { Construct } from "constructs";
+import type { Construct } from "constructs";
 import type { AccountDescription } from "../../model/description";
 import { asStorageRules } from "../../model/ip-ranges";
 import { addressed, keyOf, ref } from "../core/expressions";
 import { neverReplaced } from "../core/guard";
 import { checkChoice } from "../core/mistakes";
-import { oncePerStack } from "../core/once";
 import { PLACEMENT_OPTIONS, placementOf, type PlacementProps } from "../core/placement";
-import { adjustProviders } from "../core/providers";
+import { keepProviderOffTheDataPlane } from "../core/providers";
 import { accessOf, type Network } from "../network/network";
 import { privateEndpoint } from "../network/private-endpoint";
 import type { AccountLink } from "./storage-base";
@@ -80,15 +78,4 @@ export function keylessAccount(
     resource,
     link: { ...target, managed: true, purpose, network: access.mode, privateEndpoints: endpoints.length },
   };
-}
-
-// By default the provider reads each account's queues with its key, which a keyless or closed account refuses.
-function keepProviderOffTheDataPlane(owner: Construct): void {
-  oncePerStack(owner, "storage-features", (shared, id) => {
-    adjustProviders(owner, (provider) => {
-      const [features = {}] = Array.isArray(provider.features) ? provider.features : ([] as AzurermProviderFeatures[]);
-      provider.features = [{ ...features, storage: features.storage ?? [{ dataPlaneAvailable: false }] }];
-    });
-    return new Construct(shared, id);
-  });
 }

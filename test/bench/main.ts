@@ -1,4 +1,5 @@
 const BENCHMARKS: Record<string, () => Promise<{ run(): unknown }>> = {
+  synthesis: () => import("./synthesis"),
   commands: () => import("./commands"),
   scaling: () => import("./scaling"),
 };

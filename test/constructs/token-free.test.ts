@@ -1,0 +1,46 @@
+import { Fn, Lazy, TerraformStack, TerraformVariable, Token } from "cdktf";
+import { CaptureLake, EnvironmentStack, Namespace } from "cdktf-eventhubs";
+import { PRINCIPAL, synthesize, synthesizeApp } from "../support/apps";
+
+test("setting token-free resources aside gives what CDKTF alone would", () => {
+  let whole;
+  const { config } = synthesize(
+    (stack) => {
+      const variable = new TerraformVariable(stack, "v", {});
+      const lake = new CaptureLake(stack, "lake", { name: "stlake", tags: Token.asStringMap(variable.value) });
+      const shop = new Namespace(stack, "shop", {
+        name: "evhns-shop",
+        autoInflate: { maximum: 4 },
+        tags: { a: "${b} 1e+5" },
+      });
+      shop.addHub("plain", { capture: { lake } }).grantSend(PRINCIPAL);
+      shop.addHub("number", { partitionCount: variable.numberValue });
+      shop.addHub("text").resource.status = Fn.lower(`${variable.numberValue}`);
+      shop.addHub("lazy").resource.addOverride("status", Lazy.anyValue({ produce: () => "Active" }));
+      shop.addHub("list").resource.addOverride("tags", variable.listValue);
+      whole = () => TerraformStack.prototype.toTerraform.call(stack);
+    },
+    { monitoring: true, network: { private: { addressSpace: "10.0.0.0/24" } } },
+  );
+  expect(config).toEqual(whole());
+});
+
+test("an override on the stack still reaches a resource", () => {
+  const { config } = synthesize((stack) => {
+    new Namespace(stack, "shop", { name: "evhns-shop" }).addHub("orders");
+    stack.addOverride("resource.azurerm_eventhub.evhns-shop__orders.status", "Disabled");
+  });
+  expect(config.resource.azurerm_eventhub["evhns-shop__orders"]).toMatchObject({ name: "orders", status: "Disabled" });
+});
+
+test("a token from another stack still becomes a link to its state", () => {
+  const { config } = synthesizeApp((app) => {
+    const [other, test] = ["other", "test"].map(
+      (id) => new EnvironmentStack(app, id, { location: "westeurope", resourceGroup: `rg-${id}` }),
+    );
+    new Namespace(test, "shop", { name: "evhns-shop", tags: { peer: other.resource.id } });
+  });
+  expect(config.resource.azurerm_eventhub_namespace["evhns-shop"].tags.peer).toMatch(
+    /^\$\{data\.terraform_remote_state\./,
+  );
+});

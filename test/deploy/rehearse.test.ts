@@ -1,0 +1,108 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { run } from "../../cli/processes";
+import { PRINCIPAL } from "../support/apps";
+import { scratchFolder, startSandbox } from "../support/deployment";
+import { EVH, writeProject } from "../support/project";
+
+const app = (body: string, props = "") =>
+  writeProject(scratchFolder(), {
+    "main.ts": `
+      import { App } from "cdktf";
+      import { CaptureLake, EnvironmentStack, Namespace } from "cdktf-eventhubs";
+      const app = new App();
+      const stack = new EnvironmentStack(app, "dev", { location: "westeurope", resourceGroup: "rg-dev", ${props} });
+      const shop = new Namespace(stack, "shop", { name: "evhns-shop", keys: true, adopt: true });
+      ${body}
+      app.synth();`,
+    "terraform.dev.tfstate": "the user's real state",
+  });
+
+const rehearse = (cwd, env = {}) =>
+  run(process.execPath, [EVH, "rehearse", "--json"], { cwd, env: { ...process.env, ...env } });
+
+test.concurrent("a rehearsal ignores the user's cloud, log-in and state, and takes references to exist", async () => {
+  let calls = 0;
+  const decoy = createServer((socket) => (calls++, socket.destroy()))
+    .listen(0, "127.0.0.1")
+    .unref();
+  await once(decoy, "listening");
+  const host = `127.0.0.1:${(decoy.address() as AddressInfo).port}`;
+  const cwd = app(
+    `stack.provider.metadataHost = "${host}";
+     const lake = CaptureLake.fromExisting(stack, "lake", { name: "stlake", resourceGroup: "rg-data" });
+     const orders = shop.addHub("orders", { capture: { lake, prepared: true } });
+     lake.addContainer("bronze");
+     const vaultId = "/subscriptions/${PRINCIPAL.principalId}/resourceGroups/rg/providers/Microsoft.KeyVault/vaults/kv-shop";
+     orders.addAccessPolicy("tills", { rights: "send", secret: { vaultId, name: "tills" } });
+     Namespace.fromExisting(stack, "shared", { name: "evhns-shared" }).addHub("audit").addConsumerGroup("legal");`,
+    `resourceGroupExists: true, subscriptionId: "${PRINCIPAL.principalId}", state: { storageAccount: "ststate" }`,
+  );
+  const [files, temporary] = [readdirSync(cwd), scratchFolder()];
+  const { status, stdout, stderr } = await rehearse(cwd, {
+    TMPDIR: temporary,
+    ARM_METADATA_HOSTNAME: host,
+    ARM_USE_MSI: "true",
+    ARM_MSI_ENDPOINT: `http://${host}/token`,
+    HTTPS_PROXY: `http://${host}`,
+    TF_CLI_ARGS_plan: "-destroy",
+    TF_DATA_DIR: join(cwd, "data"),
+  });
+
+  expect(status === 0 ? "" : stderr).toBe("");
+  expect(JSON.parse(stdout)).toMatchObject({ stacks: ["dev"], secondPlanEmpty: true });
+  expect(JSON.parse(stdout).resources.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["evhns-shop/orders", "evhns-shared/audit/legal", "stlake/bronze"]),
+  );
+  expect(calls).toBe(0);
+  expect([readdirSync(cwd), readdirSync(temporary)]).toEqual([files, []]);
+  expect(readFileSync(join(cwd, "terraform.dev.tfstate"), "utf8")).toBe("the user's real state");
+});
+
+test.concurrent("without conda it uses the Terraform on PATH, and a stack that never settles fails", async () => {
+  const { toolchain, environment } = await startSandbox();
+  const bin = scratchFolder();
+  symlinkSync(toolchain.engine, join(bin, "terraform"));
+  symlinkSync(process.execPath, join(bin, "node"));
+  symlinkSync("/bin/sh", join(bin, "sh"));
+  // The user's own settings say where providers come from; here that is a mirror.
+  const env = { PATH: bin, EVH_CACHE: scratchFolder(), TF_CLI_CONFIG_FILE: environment.TF_CLI_CONFIG_FILE };
+  const { status, stderr } = await rehearse(app('shop.resource.addOverride("tags.at", "${timestamp()}");'), env);
+  expect(stderr).toMatch(
+    /Downloading the providers[^]*The second plan of dev is not empty[^]*will be updated in-place/,
+  );
+  expect(status).toBe(1);
+});
+
+test.concurrent("with no Terraform at all, it says so", async () => {
+  const { status, stderr } = await rehearse(scratchFolder(), { PATH: "", EVH_CACHE: scratchFolder() });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^This needs Terraform\. Install micromamba.*\n$/)]);
+});
+
+test.concurrent("Ctrl-C leaves no process and no file behind", async () => {
+  const temporary = scratchFolder();
+  const cwd = app(`shop.addHub("orders").grantSend(${JSON.stringify(PRINCIPAL)});`);
+  const child = spawn(process.execPath, [EVH, "rehearse"], { cwd, env: { ...process.env, TMPDIR: temporary } });
+  const isApplying = () =>
+    readdirSync(temporary).some(
+      (name) => name.startsWith("evh-") && readdirSync(join(temporary, name)).includes("dev.tfstate"),
+    );
+  while (!isApplying() && child.exitCode === null) await sleep(200);
+
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([130, null]);
+  await sleep(1000);
+  const environmentOf = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, "utf8");
+    } catch {
+      return "";
+    }
+  };
+  expect(readdirSync("/proc").filter((pid) => environmentOf(pid).includes(`TMPDIR=${temporary}`))).toEqual([]);
+  expect(readdirSync(temporary)).toEqual([]);
+});

@@ -1,0 +1,19 @@
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+export const EVH = resolve("dist/evh.js");
+export const APP = "node node_modules/cdktf-eventhubs/dist/synth.js main.ts";
+
+/** Makes `folder` a project with these files, this checkout's dependencies, and this checkout as the package. */
+export function writeProject(folder: string, files: Record<string, string>) {
+  mkdirSync(join(folder, "node_modules"));
+  for (const name of readdirSync("node_modules"))
+    symlinkSync(resolve("node_modules", name), join(folder, "node_modules", name));
+  symlinkSync(resolve("."), join(folder, "node_modules/cdktf-eventhubs"));
+  const config = JSON.stringify({ language: "typescript", app: APP });
+  for (const [name, text] of Object.entries({ "package.json": "{}", "cdktf.json": config, ...files })) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  return folder;
+}
