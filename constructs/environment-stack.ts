@@ -5,7 +5,7 @@ import type { Construct } from "constructs";
 import { addressOf } from "../model/addresses";
 import { isGuid } from "../model/names";
 import { forget } from "./core/existing";
-import { isToken } from "./core/expressions";
+import { addressed, isToken } from "./core/expressions";
 import { ignoreNameCase, retire } from "./core/guard";
 import { Inventory } from "./core/inventory";
 import { checkName, checkOptions, claim, refuse } from "./core/mistakes";
@@ -67,11 +67,10 @@ export class EnvironmentStack extends TerraformStack {
   constructor(scope: Construct, id: string, props: EnvironmentStackProps) {
     super(scope, id);
     const { resourceGroup, resourceGroupExists, subscriptionId, state } = props;
-    const groupName = addressOf(isToken(resourceGroup) ? "@group" : String(resourceGroup));
-    const groupAddress = `azurerm_resource_group.${groupName}`;
+    const groupKey = isToken(resourceGroup) ? "@group" : String(resourceGroup);
     const environment: Environment = {
       ...props,
-      resourceGroupRef: resourceGroupExists ? undefined : `\${${groupAddress}.name}`,
+      resourceGroupRef: resourceGroupExists ? undefined : `\${azurerm_resource_group.${addressOf(groupKey)}.name}`,
     };
     this.node.setContext(ENVIRONMENT_CONTEXT, environment);
 
@@ -89,11 +88,11 @@ export class EnvironmentStack extends TerraformStack {
     if (state) useRemoteState(this, state);
 
     const { location, tags } = placementOf(this, {});
-    if (resourceGroupExists) forget(this, groupAddress);
+    if (resourceGroupExists) forget(this, "azurerm_resource_group", groupKey);
     else {
       const lifecycle = { ignoreChanges: ignoreNameCase(resourceGroup) };
       this.resource = new ResourceGroup(this, "ResourceGroup", { name: resourceGroup, location, tags, lifecycle });
-      this.resource.overrideLogicalId(groupName);
+      addressed(this.resource, groupKey);
     }
 
     const { namespaces } = Inventory.of(this);

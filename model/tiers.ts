@@ -23,6 +23,7 @@ export interface Limits {
   readonly consumerGroups: number;
   readonly retentionDays: number;
   readonly schemaGroups: number;
+  readonly accessPolicies: number;
   readonly ipRules: number;
   readonly subnetRules: number;
   readonly connections: number;
@@ -40,7 +41,7 @@ export interface Tier {
   readonly features: readonly Feature[];
 }
 
-const everyTier = { ipRules: 128, subnetRules: 128 };
+const everyTier = { accessPolicies: 11, ipRules: 128, subnetRules: 128 };
 const fromStandard: Feature[] = ["capture", "compaction", "kafka", "networkRules", "geoRecovery"];
 const fromPremium: Feature[] = [...fromStandard, "addPartitions", "customerKeys", "consumerLagLogs", "cpuMetric"];
 const shared = { ...everyTier, capacity: 40, hubs: 10, partitionsPerHub: 32, partitions: Infinity };

@@ -1,6 +1,7 @@
 import { DataAzurermClientConfig } from "@cdktf/provider-azurerm/lib/data-azurerm-client-config";
 import { Fn, type TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
+import { addressOf } from "../../model/addresses";
 import { formatResourceId, parseResourceId, spellResourceId } from "../../model/resource-id";
 import { Block } from "./block";
 import { address, addressed, isToken } from "./expressions";
@@ -60,7 +61,11 @@ export function adopt(resource: TerraformResource, id: string): void {
   new Block(resource, "import", () => ({ import: [{ to: address(resource), id }] }));
 }
 
-/** Drops an address from the state, if it is there, and leaves the resource in Azure. */
-export function forget(scope: Construct, from: string): void {
+/**
+ * Drops an address from the state, if it is there, and leaves the resource in Azure.
+ * Every reference does this for its own name: swapping `new` for `fromExisting` would otherwise delete the thing.
+ */
+export function forget(scope: Construct, type: string, ...keys: string[]): void {
+  const from = `${type}.${addressOf(...keys)}`;
   new Block(scope, `forget-${from}`, () => ({ removed: [{ from, lifecycle: { destroy: false } }] }));
 }

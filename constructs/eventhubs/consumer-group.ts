@@ -5,7 +5,7 @@ import type { ConsumerGroupDescription } from "../../model/description";
 import { DEFAULT_CONSUMER_GROUP, isDefaultGroup } from "../../model/tiers";
 import { clientIdsOf, grant, granteeOf, type Grantee, type Principal, type Target } from "../access/grants";
 import { adopt, forget } from "../core/existing";
-import { address, addressed, keyOf, lowerCased, ref, shown } from "../core/expressions";
+import { addressed, keyOf, lowerCased, ref, shown } from "../core/expressions";
 import { checkName, checkOptions, checkSameStack, claim, refuse } from "../core/mistakes";
 import { checkpointContainerName, type CheckpointStore } from "../storage/checkpoint-store";
 import { grantOnBothSides } from "./geo-recovery";
@@ -101,7 +101,7 @@ export class ConsumerGroup extends Construct {
     const resource = addressed(new EventhubConsumerGroup(this, "Resource", childOf(hub, name)), ...keys);
     if (hub.link.handedOver) {
       this.node.tryRemoveChild("Resource");
-      forget(this, address(resource));
+      forget(this, resource.terraformResourceType, ...keys);
     } else if (adopted) {
       adopt(resource, `${hub.link.namespace.importId()}/${hub.link.path}/consumerGroups/${name}`);
     }

@@ -1,7 +1,7 @@
 import { EventhubCluster } from "@cdktf/provider-azurerm/lib/eventhub-cluster";
 import { Construct } from "constructs";
 import { limitsOf, NAMESPACES_PER_CLUSTER_UNIT } from "../../model/tiers";
-import { EXISTING_OPTIONS, locate, type ExistingProps } from "../core/existing";
+import { EXISTING_OPTIONS, forget, locate, type ExistingProps } from "../core/existing";
 import { addressed, isToken, keyOf, known, ref, shown } from "../core/expressions";
 import { neverReplaced } from "../core/guard";
 import { Inventory } from "../core/inventory";
@@ -114,5 +114,8 @@ class ExistingCluster extends Cluster {
     super(scope, id);
     checkOptions(this, props, EXISTING_OPTIONS);
     ({ id: this.id, name: this.name } = locate(this, TYPE, props));
+    const key = keyOf(this, this.name);
+    forget(this, "azurerm_eventhub_cluster", key);
+    Inventory.of(this).admit(this, "cluster", { name: this.name, key, managed: false });
   }
 }

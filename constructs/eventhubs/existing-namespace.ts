@@ -1,6 +1,6 @@
 import type { Construct } from "constructs";
 import { granteeOf } from "../access/grants";
-import { EXISTING_OPTIONS, locate } from "../core/existing";
+import { EXISTING_OPTIONS, forget, locate } from "../core/existing";
 import { keyOf } from "../core/expressions";
 import { checkOptions } from "../core/mistakes";
 import { NamespaceBase, type NamespaceLink } from "./namespace-base";
@@ -17,6 +17,7 @@ export class ExistingNamespace extends NamespaceBase {
     const { id, name, resourceGroup } = locate(this, "Microsoft.EventHub/namespaces", props);
     const { principalId, keys = false } = props;
     const key = keyOf(this, name);
+    forget(this, "azurerm_eventhub_namespace", key);
     this.link = this.enlist({
       ...checkedTier(this, key, props),
       id,
@@ -26,7 +27,7 @@ export class ExistingNamespace extends NamespaceBase {
       resourceGroupName: resourceGroup,
       managed: false,
       importId: () => id,
-      identities: principalId ? [granteeOf(this, { name: key, principalId })] : [],
+      identities: principalId ? [{ ...granteeOf(this, { name: key, principalId }), key }] : [],
       prerequisites: [],
       hubConditions: [],
     });

@@ -126,7 +126,7 @@ export class Hub extends Construct {
     const link = { namespace: parent, keys, path, handedOver: handOver };
     if (handOver) {
       this.node.tryRemoveChild("Resource");
-      forget(this, own);
+      forget(this, this.resource.terraformResourceType, ...keys);
       Guard.of(this).release(...keys);
       this.link = { ...link, id: `${parent.id}/${path}`, copiedAfter: [] };
     } else {

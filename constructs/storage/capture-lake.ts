@@ -9,7 +9,7 @@ import {
 import { Lazy } from "cdktf";
 import type { Construct } from "constructs";
 import { grant, granteeOf, type Principal } from "../access/grants";
-import { EXISTING_OPTIONS, locate, type ExistingProps } from "../core/existing";
+import { EXISTING_OPTIONS, forget, locate, type ExistingProps } from "../core/existing";
 import { addressed, keyOf } from "../core/expressions";
 import { checkCount, checkLater, checkOptions, refuse } from "../core/mistakes";
 import { ACCOUNT_OPTIONS, keylessAccount, SOFT_DELETE_DAYS, type AccountProps } from "./account";
@@ -138,7 +138,9 @@ class ExistingLake extends Lake {
     checkOptions(this, props, EXISTING_OPTIONS);
     const { id, name } = locate(this, "Microsoft.Storage/storageAccounts", props);
     const unmanaged = { managed: false, purpose: "capture", network: "public", privateEndpoints: 0 } as const;
-    this.link = this.enlist({ id, name, key: keyOf(this, name), ...unmanaged });
+    const key = keyOf(this, name);
+    for (const type of ["azurerm_storage_account", "azurerm_storage_management_policy"]) forget(this, type, key);
+    this.link = this.enlist({ id, name, key, ...unmanaged });
   }
 
   protected expire(container: string): void {

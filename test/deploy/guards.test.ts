@@ -206,6 +206,23 @@ test.concurrent("a hub moves to another stack with no write to Azure, and its gr
   expect(types(taker)).toEqual(expect.arrayContaining(["azurerm_eventhub", "azurerm_eventhub_consumer_group"]));
 });
 
+test.concurrent("swapping a managed namespace and lake for references deletes nothing", async () => {
+  const live = await deployment();
+  await live
+    .declare((stack) => (shop(stack), new CaptureLake(stack, "lake", { name: "stshoplake" }).addContainer("bronze")))
+    .apply();
+  const before = live.writes().length;
+  await live
+    .declare((stack) => {
+      const namespace = Namespace.fromExisting(stack, "shop", { name: "evhns-shop" });
+      for (const hub of ["orders", "clicks"]) namespace.addHub(hub).addConsumerGroup("billing");
+      CaptureLake.fromExisting(stack, "lake", { name: "stshoplake" }).addContainer("bronze");
+    })
+    .apply();
+  expect(live.writes().slice(before)).toEqual([]);
+  expect(live.state.resources.map(({ type }) => type)).not.toContain("azurerm_eventhub_namespace");
+});
+
 test.concurrent("an ephemeral stack rebuilds children with their parent, and is destroyed freely", async () => {
   const live = await deployment();
   await live.declare(shop, { ephemeral: true }).apply();

@@ -26,10 +26,12 @@ export function referencePage() {
     !(ts.getCombinedModifierFlags(symbol.valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier);
 
   function optionsTable(symbol: ts.Symbol) {
+    const base = exported.find(({ name }) => name === symbol.name.replace(/Props$/, "Options") && name !== symbol.name);
+    const inherited = base ? checker.getDeclaredTypeOfSymbol(base).getProperties() : [];
     const rows = checker
       .getDeclaredTypeOfSymbol(symbol)
       .getProperties()
-      .filter(isOurs)
+      .filter((option) => isOurs(option) && !inherited.includes(option))
       .map((option) => {
         const type = checker.typeToString(
           checker.getNonNullableType(checker.getTypeOfSymbol(option)),
@@ -48,7 +50,10 @@ export function referencePage() {
           about(option),
         ];
       });
-    return markdownTable([["Option", "Type", "Default", "Meaning"], ...rows]);
+    return (
+      (base ? `Everything in \`${base.name}\`, and:\n\n` : "") +
+      markdownTable([["Option", "Type", "Default", "Meaning"], ...rows])
+    );
   }
 
   function membersTable(symbol: ts.Symbol) {

@@ -8,6 +8,7 @@ const LIMITS: Record<Exclude<keyof Limits, "capacity">, string> = {
   consumerGroups: "Consumer groups in a hub, besides `$Default`",
   retentionDays: "Longest retention, in days",
   schemaGroups: "Schema groups",
+  accessPolicies: "Access policies on a namespace, besides the root key",
   connections: "Connections",
   eventBytes: "Largest event, in bytes",
   includedStorageGb: "Storage included, in GB",
