@@ -1,3 +1,4 @@
+export type { Season } from "../model/seasons";
 export type { Principal } from "./access/grants";
 export { WorkloadIdentity, type WorkloadIdentityProps } from "./access/workload-identity";
 export type { ExistingProps } from "./core/existing";
@@ -19,5 +20,6 @@ export { SchemaGroup, type SchemaGroupOptions, type SchemaGroupProps } from "./e
 export type { Traffic } from "./eventhubs/traffic";
 export type { Monitoring } from "./monitoring/settings";
 export type { Network } from "./network/network";
+export { ScalingSchedule, type ScalingScheduleProps } from "./scaling/scaling-schedule";
 export { CaptureLake, type CaptureLakeProps, type ContainerOptions, type Lake } from "./storage/capture-lake";
 export { CheckpointStore, type CheckpointStoreProps } from "./storage/checkpoint-store";

@@ -39,7 +39,9 @@ function outside(name: string, value: number, least: number, most: number): stri
 }
 
 function zoneProblems(timeZone: string): string[] {
-  const problem = `timeZone ${shown(timeZone)} is not a known IANA zone; use one such as "America/New_York", or "UTC"`;
+  const examples = `such as "America/New_York", or "UTC"`;
+  if (!timeZone) return [`timeZone is missing; give an IANA zone ${examples}`];
+  const problem = `timeZone ${shown(timeZone)} is not a known IANA zone; use one ${examples}`;
   if (timeZone === "UTC") return [];
   // Intl takes abbreviations too, but "EST" has no summer time and "BST" is Bangladesh.
   if (!/^[a-z]+\//i.test(timeZone)) return [problem];

@@ -9,7 +9,7 @@ import { address, addressed, isToken, keyOf, known, ref } from "../core/expressi
 import { neverReplaced } from "../core/guard";
 import { Inventory } from "../core/inventory";
 import { checkChoice, checkCount, checkFeature, checkLater, checkOptions, refuse } from "../core/mistakes";
-import { placementOf, resourceGroupOf, type Placement } from "../core/placement";
+import { placementOf, resourceGroupOf, type Placement, type PlacementProps } from "../core/placement";
 import { NamespaceMonitor } from "../monitoring/namespace-monitor";
 import { monitoringOf } from "../monitoring/settings";
 import { accessOf, type Access } from "../network/network";
@@ -36,6 +36,8 @@ export class Namespace extends NamespaceBase {
   readonly link: NamespaceLink & CheckedTier;
   /** @internal */
   readonly placement: Placement;
+  /** @internal The placement as the user gave it, for what goes beside the namespace. */
+  readonly placedAs: PlacementProps;
   /** @internal The auto-inflate ceiling. */
   readonly maximum?: number;
   /** @internal */
@@ -52,6 +54,7 @@ export class Namespace extends NamespaceBase {
       this,
       customerKey ? { ...props, tags: { ...props.tags, [CUSTOMER_KEY_TAG]: "on" } } : props,
     );
+    this.placedAs = props;
     this.maximum = checkedCeiling(this, props, tier);
     this.access = accessOf(this, props.network);
     this.resource = addressed(this.declare(key, props, tier), key);

@@ -49,7 +49,7 @@ export class NamespaceMonitor extends Construct {
   constructor(
     scope: Construct,
     private readonly namespace: MonitoredNamespace,
-    settings: Monitoring,
+    readonly settings: Monitoring,
   ) {
     super(scope, "Monitoring");
     const { tier, placement } = namespace;

@@ -160,7 +160,7 @@ describe("checks", () => {
     [june, { timeZone: "Mars/Olympus" }, /timeZone "Mars\/Olympus" is not a known IANA zone/],
     [june, { timeZone: "BST" }, /not a known IANA zone/],
     [june, { timeZone: "+05:45" }, /not a known IANA zone/],
-    [june, { timeZone: undefined }, /not a known IANA zone/],
+    [june, { timeZone: undefined }, /timeZone is missing/],
     [{ ...june, capacity: 8, maximum: 6 }, {}, /capacity is 8, above its maximum of 6/],
     [{ ...june, maximum: 41 }, {}, /maximum is 41, but Standard offers 1 to 40 TU/],
     [{ ...june, capacity: NaN }, {}, /capacity is NaN/],

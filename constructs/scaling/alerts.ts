@@ -1,0 +1,39 @@
+import { HOLD_TAG } from "../../model/scaling";
+import type { Alerts, LogAlert } from "../monitoring/alerts";
+
+/** Alerts on the absence of good news, which covers a crash, a refusal, an image that will not pull and a dead timer. */
+export function watchScaler(alerts: Alerts, namespace: string, workspaceId: string): void {
+  // An environment writes to one of two tables. The empty one lets the query run before either exists.
+  const runs = `union isfuzzy=true (datatable(TimeGenerated: datetime, Line: string) []),
+  (ContainerAppConsoleLogs | project TimeGenerated, Line = Log),
+  (ContainerAppConsoleLogs_CL | project TimeGenerated, Line = Log_s)
+| where Line has "healthy"
+| extend Run = parse_json(Line)
+| where tostring(Run["namespace"]) =~ "${namespace}"`;
+  const whenAnyRow = (steps: string): Pick<LogAlert, "scopeId" | "criteria"> => ({
+    scopeId: workspaceId,
+    criteria: { query: `${runs}\n${steps}`, timeAggregationMethod: "Count", operator: "GreaterThan", threshold: 0 },
+  });
+
+  alerts.onLogs("down", {
+    ...whenAnyRow(`| summarize Healthy = countif(tobool(Run["healthy"]) and TimeGenerated > ago(35m))
+| where Healthy == 0`),
+    severity: 1,
+    window: "PT45M",
+    frequency: "PT10M",
+    description:
+      "The scaler has had no healthy run for 35 minutes, so seasons will not start. " +
+      "Read `why` in its last log line; with no line, look at the job's executions.",
+  });
+  alerts.onLogs("held", {
+    ...whenAnyRow(`| where tobool(Run["healthy"])
+| summarize Free = countif(not(tobool(Run["held"]))), Since = min(TimeGenerated)
+| where Free == 0 and Since < ago(47h)`),
+    severity: 3,
+    window: "P2D",
+    frequency: "PT6H",
+    description:
+      "For two days the scaler has been kept from lowering capacity, which is still billed. " +
+      `Read \`why\` in its last log line: the usual cause is a forgotten ${HOLD_TAG} tag.`,
+  });
+}

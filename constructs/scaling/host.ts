@@ -1,0 +1,82 @@
+import { ContainerAppEnvironment } from "@cdktf/provider-azurerm/lib/container-app-environment";
+import { Construct } from "constructs";
+import { checkedId } from "../core/existing";
+import { addressed, isToken, ref } from "../core/expressions";
+import { refuse } from "../core/mistakes";
+import { oncePerStack } from "../core/once";
+import { environmentOf, placementOf, stackName, type Placement } from "../core/placement";
+import { sendLogs, workspaceOf } from "../monitoring/logs";
+
+export interface HostOptions {
+  /**
+   * An existing Container Apps environment, in the job's `location`. It needs `workspaceId`.
+   * @default one that the stack's schedules share
+   */
+  readonly environmentId?: string;
+  /**
+   * The Log Analytics workspace that gets the environment's console logs, which the alerts read.
+   * @default the one that monitoring uses, or one that the stack shares
+   */
+  readonly workspaceId?: string;
+}
+
+/** Where a job runs and logs. */
+export interface Host {
+  readonly environmentId: string;
+  readonly workspaceId: string;
+  readonly location: string;
+  readonly profile?: string;
+}
+
+export function hostOf(owner: Construct, placement: Placement, options: HostOptions, monitoredIn?: string): Host {
+  const { environmentId, workspaceId } = options;
+  if (environmentId !== undefined) {
+    if (!workspaceId) {
+      refuse(owner, "environmentId needs workspaceId, or the alerts would see no logs; give the workspace it logs to");
+    }
+    return {
+      environmentId: checkedId(owner, "environmentId", environmentId, "Microsoft.App/managedEnvironments"),
+      workspaceId: workspaceOf(owner, placement, workspaceId),
+      location: placement.location,
+    };
+  }
+  const shared = oncePerStack(owner, "scalers", (scope, id) => {
+    const stackWide = environmentOf(owner).location ? placementOf(owner, {}) : placement;
+    const where = { ...stackWide, location: placement.location };
+    return new SharedHost(scope, id, where, workspaceOf(owner, placement, workspaceId ?? monitoredIn));
+  });
+  if (workspaceId && !isToken(workspaceId) && workspaceOf(owner, placement, workspaceId) !== shared.workspaceId) {
+    refuse(owner, "the stack's schedules share one environment, which logs elsewhere; give them all one workspaceId");
+  }
+  return shared;
+}
+
+/** One for the whole stack, because a subscription may have very few environments. */
+class SharedHost extends Construct implements Host {
+  readonly environmentId: string;
+  readonly location: string;
+  readonly profile = "Consumption";
+
+  constructor(
+    scope: Construct,
+    id: string,
+    placement: Placement,
+    readonly workspaceId: string,
+  ) {
+    super(scope, id);
+    const environment = new ContainerAppEnvironment(this, "Resource", {
+      name: `cae-${stackName(this)}`,
+      ...placement,
+      // The other destination needs the workspace's shared key.
+      logsDestination: "azure-monitor",
+      workloadProfile: [{ name: this.profile, workloadProfileType: this.profile }],
+      // Azure reports the profile back differently, which would show in every plan.
+      lifecycle: { ignoreChanges: ["workload_profile"] },
+    });
+    this.environmentId = ref(addressed(environment, "scalers"), "id");
+    this.location = placement.location;
+    // No namespace can have this key, since their names start with a letter.
+    const source = { id: this.environmentId, key: "_scalers" };
+    sendLogs(this, source, workspaceId, ["ContainerAppConsoleLogs", "ContainerAppSystemLogs"]);
+  }
+}

@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ContainerAppJob } from "@cdktf/provider-azurerm/lib/container-app-job";
+import { Construct } from "constructs";
+import { RUN_EVERY_MINUTES, RUN_TIMEOUT_SECONDS, SCALER_VARIABLES, type ScalingRules } from "../../model/scaling";
+import { WorkloadIdentity } from "../access/workload-identity";
+import { address, addressed, isToken, literal, ref } from "../core/expressions";
+import { refuse } from "../core/mistakes";
+import { placementOf, stackName, type PlacementProps } from "../core/placement";
+import type { Namespace } from "../eventhubs/namespace";
+import { Alerts } from "../monitoring/alerts";
+import { monitoringOf, type AlertReceivers } from "../monitoring/settings";
+import { watchScaler } from "./alerts";
+import { hostOf, type HostOptions } from "./host";
+import { assignScalerRole, type RoleOptions } from "./role";
+
+/** Where the job is placed, and who hears of its alerts, is by default as for its namespace. */
+export interface ScalerOptions extends HostOptions, RoleOptions, AlertReceivers, PlacementProps {
+  /**
+   * Any image that has Node 20 or later on its path, as `node`.
+   * @default Microsoft's Azure Linux image of Node 24
+   */
+  readonly image?: string;
+  /**
+   * Azure Resource Manager's address in a national cloud.
+   * @default the public cloud's
+   */
+  readonly armEndpoint?: string;
+}
+
+const IMAGE = "mcr.microsoft.com/azurelinux/base/nodejs:24";
+
+// Base64, because both Terraform and Container Apps rewrite a `$` in a variable.
+const COMMAND = ["node", "-e", `eval(Buffer.from(process.env.${SCALER_VARIABLES.bundle},'base64').toString())`];
+
+/** The job that keeps one namespace to its rules, with its identity, role and alerts. */
+export class ScalerJob extends Construct {
+  readonly job: ContainerAppJob;
+  readonly identity: WorkloadIdentity;
+
+  constructor(owner: Construct, namespace: Namespace, rules: ScalingRules, options: ScalerOptions) {
+    super(owner, "Scaler");
+    const { link } = namespace;
+    const { image = IMAGE, armEndpoint } = options;
+    if (armEndpoint !== undefined && !isToken(armEndpoint) && !/^https:\/\/[\w.:-]+\/?$/.test(armEndpoint)) {
+      refuse(owner, `armEndpoint is ${JSON.stringify(armEndpoint)}; give an address as "https://<host>"`);
+    }
+    const name = jobName(isToken(link.name) ? stackName(this) + link.key : link.key);
+    const { resourceGroup = namespace.placedAs.resourceGroup, location = namespace.placedAs.location } = options;
+    const where = { resourceGroup, location, tags: options.tags ?? namespace.placedAs.tags };
+    const placement = placementOf(owner, where);
+    const monitoring = link.monitor?.settings ?? monitoringOf(owner);
+    const host = hostOf(owner, placement, options, monitoring?.workspaceId);
+
+    this.identity = new WorkloadIdentity(this, "Identity", { name: `id-${name}`, ...where });
+    const assignment = assignScalerRole(owner, link, this.identity.grantee, options);
+
+    const variables = {
+      [SCALER_VARIABLES.rules]: inertJson(rules),
+      [SCALER_VARIABLES.namespaceId]: link.id,
+      [SCALER_VARIABLES.clientId]: this.identity.grantee.clientId,
+      ...(armEndpoint && { [SCALER_VARIABLES.armEndpoint]: armEndpoint }),
+      // The build puts it beside the library.
+      [SCALER_VARIABLES.bundle]: readFileSync(join(__dirname, "scaler.js"), "base64"),
+    };
+    const env = Object.entries(variables).map(([name, value]) => ({ name, value }));
+    this.job = new ContainerAppJob(this, "Job", {
+      name,
+      ...placement,
+      location: host.location,
+      containerAppEnvironmentId: host.environmentId,
+      workloadProfileName: host.profile,
+      identity: { type: "UserAssigned", identityIds: [ref(this.identity.resource, "id")] },
+      scheduleTriggerConfig: { cronExpression: `*/${RUN_EVERY_MINUTES} * * * *` },
+      replicaTimeoutInSeconds: RUN_TIMEOUT_SECONDS,
+      // The next run is the retry.
+      replicaRetryLimit: 0,
+      template: {
+        container: [{ name: "scaler", image: literal(image), cpu: 0.25, memory: "0.5Gi", command: COMMAND, env }],
+      },
+      // In an environment that has profiles, Azure fills one in.
+      lifecycle: host.profile ? undefined : { ignoreChanges: ["workload_profile_name"] },
+    });
+    addressed(this.job, link.key).dependsOn = [address(assignment)];
+
+    const receivers = options.emails || options.actionGroupId ? options : (monitoring ?? {});
+    const subject = { name: `${link.name}-scaler`, key: `${link.key}-scaler`, placement };
+    watchScaler(new Alerts(owner, subject, receivers), link.name, host.workspaceId);
+  }
+}
+
+/** A job's name has at most 32 characters and no `--`. Where the namespace's will not do, a digest keeps it unique. */
+function jobName(key: string): string {
+  const plain = `scale-${key}`;
+  if (plain.length <= 32 && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(plain)) return plain;
+  const digest = createHash("sha256").update(key).digest("hex").slice(0, 6);
+  return `${plain.slice(0, 25)}-${digest}`.replace(/[^a-z0-9]+/g, "-");
+}
+
+/** JSON that no `$` or `%` in a season's name can turn into a template, in Terraform or in Container Apps. */
+function inertJson(rules: ScalingRules): string {
+  return JSON.stringify(rules).replace(/\$(?!\{TfToken\[)|%/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+}

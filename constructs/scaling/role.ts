@@ -1,0 +1,58 @@
+import { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
+import { RoleDefinition } from "@cdktf/provider-azurerm/lib/role-definition";
+import type { Construct } from "constructs";
+import { isGuid } from "../../model/names";
+import { SCALER_ACTIONS } from "../../model/roles";
+import type { Grantee } from "../access/grants";
+import { subscriptionOf } from "../core/existing";
+import { addressed, isToken, literal, lowerCased, ref } from "../core/expressions";
+import { refuse } from "../core/mistakes";
+import type { NamespaceLink } from "../eventhubs/namespace-base";
+
+/** With neither option the schedule defines a role, which the deployer must be allowed to do. */
+export interface RoleOptions {
+  /** An existing role that may read and write namespaces and read metrics. It is looked up at apply. */
+  readonly roleName?: string;
+  /** The same, by its GUID or its resource id. */
+  readonly roleId?: string;
+}
+
+const DEFINITIONS = "/providers/Microsoft.Authorization/roleDefinitions/";
+
+/** Gives the scaler its rights, on the one namespace. */
+export function assignScalerRole(
+  owner: Construct,
+  namespace: NamespaceLink,
+  scaler: Grantee,
+  { roleName, roleId }: RoleOptions,
+): RoleAssignment {
+  if (roleName && roleId) refuse(owner, "both roleName and roleId are given; keep one");
+  const assignment = new RoleAssignment(owner, "Assignment", {
+    scope: namespace.id,
+    principalId: scaler.principalId,
+    principalType: "ServicePrincipal",
+    ...(roleName
+      ? { roleDefinitionName: literal(roleName) }
+      : { roleDefinitionId: roleId ? existingRole(owner, roleId) : defineRole(owner, namespace) }),
+  });
+  return addressed(assignment, namespace.key, "scaler");
+}
+
+// Azure reports a role by its id in the subscription: any other spelling would replace the assignment at each deploy.
+function existingRole(owner: Construct, roleId: string): string {
+  if (isToken(roleId)) return roleId;
+  const guid = roleId.replace(/^\/.*\/roleDefinitions\//i, "");
+  if (!isGuid(guid)) refuse(owner, `roleId is ${JSON.stringify(roleId)}; give a role's GUID or id, or use roleName`);
+  return subscriptionOf(owner) + DEFINITIONS + guid.toLowerCase();
+}
+
+function defineRole(owner: Construct, { name, key, id }: NamespaceLink): string {
+  const role = new RoleDefinition(owner, "Role", {
+    // A role's name must be unique in the tenant, and a namespace's is unique everywhere.
+    name: `Event Hubs scaler for ${lowerCased(name)}`,
+    description: "Reads a namespace and its metrics, and changes its capacity.",
+    scope: id,
+    permissions: [{ actions: [...SCALER_ACTIONS] }],
+  });
+  return ref(addressed(role, key), "role_definition_resource_id");
+}

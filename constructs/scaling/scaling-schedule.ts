@@ -1,0 +1,120 @@
+import type { ContainerAppJob } from "@cdktf/provider-azurerm/lib/container-app-job";
+import { Annotations } from "cdktf";
+import { Construct } from "constructs";
+import { HOLD_TAG, type ScalingRules } from "../../model/scaling";
+import { scheduleProblems } from "../../model/season-checks";
+import { sizeDuring, type Calendar, type Season } from "../../model/seasons";
+import { supports } from "../../model/tiers";
+import type { WorkloadIdentity } from "../access/workload-identity";
+import { isToken } from "../core/expressions";
+import { checkOptions, checkSameStack, refuse } from "../core/mistakes";
+import { PLACEMENT_OPTIONS } from "../core/placement";
+import type { Namespace } from "../eventhubs/namespace";
+import { ScalerJob, type ScalerOptions } from "./job";
+
+export interface ScalingScheduleProps extends Omit<Calendar, "timeZone">, ScalerOptions {
+  /** Its `capacity` and `autoInflate` are the baseline, which applies outside every season. */
+  readonly namespace: Namespace;
+  /** An IANA name, such as `America/New_York`. Needed unless there are no seasons. */
+  readonly timeZone?: string;
+  /**
+   * How long traffic must have fitted a lower capacity before the scaler lowers to it.
+   * @default 1 with auto-inflate, otherwise 24
+   */
+  readonly lookBackHours?: number;
+}
+
+/**
+ * Raises a namespace's capacity before each season, and lowers it afterwards as traffic allows, with no deploy.
+ * From then on a job in Azure owns the capacity: deploys leave it as they find it.
+ */
+export class ScalingSchedule extends Construct {
+  /** The job that runs the scaler. */
+  readonly resource!: ContainerAppJob;
+  /** What the job runs as. */
+  readonly identity!: WorkloadIdentity;
+
+  constructor(scope: Construct, id: string, props: ScalingScheduleProps) {
+    super(scope, id);
+    checkOptions(this, props, [
+      ...(["namespace", "timeZone", "seasons", "leadMinutes", "lookBackHours"] as const),
+      ...(["environmentId", "workspaceId", "roleId", "roleName", "image", "armEndpoint"] as const),
+      ...(["emails", "actionGroupId", ...PLACEMENT_OPTIONS] as const),
+    ]);
+    const rules = checkedRules(this, props);
+    // Synthesis is going to fail.
+    if (!rules) return;
+
+    const { namespace } = props;
+    const { timeZone, seasons, leadMinutes, tier } = rules;
+    // Were the switch not ignored too, a deploy could send it without a ceiling, which Azure refuses.
+    const ceiling = supports(tier, "autoInflate") ? ["maximum_throughput_units", "auto_inflate_enabled"] : [];
+    const highest = Math.max(...seasons.map((season) => season.maximum ?? season.capacity));
+    namespace.handCapacityTo(
+      { timeZone, seasons, leadMinutes },
+      ["capacity", ...ceiling, `tags["${HOLD_TAG}"]`],
+      highest,
+    );
+
+    const scaler = new ScalerJob(this, namespace, rules, props);
+    this.resource = scaler.job;
+    this.identity = scaler.identity;
+    for (const warning of warningsOf(namespace, rules)) Annotations.of(this).addWarning(warning);
+  }
+}
+
+function checkedRules(owner: Construct, props: ScalingScheduleProps): ScalingRules | undefined {
+  const { namespace, seasons, timeZone = seasons?.length === 0 ? "UTC" : "", leadMinutes, lookBackHours } = props;
+  const fail = (message: string): undefined => void refuse(owner, message);
+  if (!Construct.isConstruct(namespace) || !namespace.link?.managed) {
+    return fail(
+      "namespace must be a Namespace that this stack manages, or its owner's deploys would undo the schedule",
+    );
+  }
+  const { tier, capacity, raised } = namespace.link;
+  if (tier === "Dedicated") {
+    return fail(
+      `${namespace.name} is in a dedicated cluster, and the provider cannot make a cluster that scales by itself; ` +
+        "remove the schedule, and set capacity on the cluster",
+    );
+  }
+  if (namespace.calendar) return fail(`${namespace.name} has a schedule already; put all its seasons in that one`);
+  checkSameStack(owner, namespace, "put the schedule in the namespace's stack");
+  if (holdsToken({ timeZone, seasons, leadMinutes, lookBackHours })) {
+    return fail("the calendar holds a Terraform token, but it is checked and shown at synthesis; give plain values");
+  }
+
+  const baseline = { capacity, maximum: namespace.maximum };
+  const rules = { namespace: namespace.name, tier, baseline, timeZone, seasons, leadMinutes, lookBackHours };
+  const problems = scheduleProblems(rules, raised);
+  for (const problem of problems) refuse(owner, problem);
+  if (problems.length > 0) return undefined;
+  for (const season of seasons) {
+    checkOptions(owner, season as Season & { to: unknown; days: unknown }, [
+      "name",
+      "from",
+      "to",
+      "days",
+      "capacity",
+      "maximum",
+    ]);
+    if (typeof season.from === "object") checkOptions(owner, season.from, ["month", "weekday", "nth", "offsetDays"]);
+  }
+  return rules;
+}
+
+function holdsToken(value: unknown): boolean {
+  return isToken(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsToken));
+}
+
+function warningsOf(namespace: Namespace, { baseline, seasons }: ScalingRules): string[] {
+  const isIdle = (season: Season): boolean => {
+    const { capacity, maximum } = sizeDuring(baseline, [season]);
+    return capacity === baseline.capacity && maximum === baseline.maximum;
+  };
+  const secondary = namespace.link.geoRecovery?.secondary.name;
+  return [
+    ...seasons.filter(isIdle).map(({ name }) => `season "${name}" changes nothing: a season only raises the baseline`),
+    ...(secondary ? [`only the primary is scaled; raise ${secondary} yourself after a failover in season`] : []),
+  ];
+}
