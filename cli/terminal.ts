@@ -1,7 +1,8 @@
 /** Users' text for a terminal: control, line-break and direction characters are shown, not obeyed. */
 export function plain(text: string): string {
   return text.replace(
-    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    // Pipeline runners obey `##[` and `##vso[` anywhere in a line of their log.
+    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]|#(?=#(?:vso)?\[)/giu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

@@ -1,10 +1,16 @@
 import { labelOf } from "./findings";
 import { isGuardEntry } from "./guards";
-import type { Action } from "./plan-file";
+import type { Action, Change } from "./plan-file";
 import { thingFor } from "./rules/drift";
 import type { Context } from "./rules/rule";
 import { HIDDEN, type Mask } from "./secrets";
-import { differences, type Difference } from "./values";
+import { block, differences, type Difference } from "./values";
+
+interface Setting {
+  readonly name: string;
+  readonly from: string;
+  readonly to: string;
+}
 
 export interface PlannedChange {
   readonly action: Exclude<Action, "no-op" | "read"> | "move" | "import";
@@ -14,7 +20,7 @@ export interface PlannedChange {
   readonly address: string;
   readonly movedFrom?: string;
   readonly imported?: boolean;
-  readonly settings?: readonly { readonly name: string; readonly from: string; readonly to: string }[];
+  readonly settings?: readonly Setting[];
 }
 
 const LONGEST_VALUE = 80;
@@ -22,24 +28,46 @@ const LONGEST_VALUE = 80;
 function shown(value: unknown, mask: Mask): string {
   if (value === undefined || value === null || value === "") return "none";
   if (typeof value === "object") return "...";
-  const text = typeof value === "string" ? mask(value) : JSON.stringify(value);
-  // Ids and names differ at their ends.
-  return text.length > LONGEST_VALUE ? `...${text.slice(-LONGEST_VALUE)}` : text;
+  return typeof value === "string" ? mask(value) : JSON.stringify(value);
 }
 
-function setting(
-  { path, before, after, unknown, sensitive }: Difference,
-  mask: Mask,
-): { name: string; from: string; to: string } {
-  return {
-    name: path
-      .filter((key) => key !== "0")
-      .map(mask)
-      .join("."),
-    from: sensitive ? HIDDEN : shown(before, mask),
-    to: sensitive ? HIDDEN : unknown ? "(known at apply)" : shown(after, mask),
-  };
+/** Long values, such as ids, from a little before where they first differ. */
+function shortened(from: string, to: string): { from: string; to: string } {
+  if (Math.max(from.length, to.length) <= LONGEST_VALUE) return { from, to };
+  let same = 0;
+  while (same < from.length && from[same] === to[same]) same++;
+  const start = Math.max(0, same - LONGEST_VALUE / 4);
+  const cut = (text: string): string =>
+    (start > 0 ? "..." : "") +
+    text.slice(start, start + LONGEST_VALUE) +
+    (text.length > start + LONGEST_VALUE ? "..." : "");
+  return { from: cut(from), to: cut(to) };
 }
+
+function setting({ path, before, after, unknown, sensitive }: Difference, mask: Mask): Setting {
+  const name = path
+    .filter((key) => key !== "0")
+    .map(mask)
+    .join(".");
+  if (sensitive) return { name, from: HIDDEN, to: HIDDEN };
+  return { name, ...shortened(shown(before, mask), unknown ? "(known at apply)" : shown(after, mask)) };
+}
+
+function settingsOf(change: Change, action: Action, mask: Mask): Setting[] {
+  const settings = new Map<string, Setting>();
+  for (const difference of differences(change)) {
+    // Whatever the provider computes is unknown on a replacement, which says nothing.
+    if (difference.unknown && action === "replace") continue;
+    const [name = "", ...inner] = difference.path;
+    const [had, has] = [change.before?.[name], change.after?.[name]].map((value) => block(value) !== undefined);
+    const whole = inner.length > 0 && had !== has;
+    const each = whole ? { name, from: had ? "set" : "none", to: has ? "set" : "none" } : setting(difference, mask);
+    settings.set(whole ? name : difference.path.join("."), each);
+  }
+  return [...settings.values()];
+}
+
+const GRAVEST_FIRST = ["delete", "replace", "update", "forget", "create", "import", "move"];
 
 /** All that the plan does, apart from the guard's own book-keeping. */
 export function changesOf({ estate, mask }: Context): PlannedChange[] {
@@ -50,11 +78,6 @@ export function changesOf({ estate, mask }: Context): PlannedChange[] {
     const imported = change.importing ? true : undefined;
     const done = action === "no-op" || action === "read" ? (imported ? "import" : movedFrom && "move") : action;
     if (!done || isGuardEntry(entry)) continue;
-    // Whatever the provider computes is unknown on a replacement, which says nothing.
-    const changed =
-      action === "update" || action === "replace"
-        ? differences(change).filter(({ unknown }) => !unknown || action === "update")
-        : undefined;
     changes.push({
       action: done,
       kind: kind ?? entry.type,
@@ -62,8 +85,8 @@ export function changesOf({ estate, mask }: Context): PlannedChange[] {
       address,
       movedFrom,
       imported,
-      settings: changed?.map((difference) => setting(difference, mask)),
+      settings: action === "update" || action === "replace" ? settingsOf(change, action, mask) : undefined,
     });
   }
-  return changes;
+  return GRAVEST_FIRST.flatMap((action) => changes.filter((change) => change.action === action));
 }

@@ -53,17 +53,31 @@ function unitRange(thing: Thing, side: Side, { schedules }: Context): Range | un
   return floor && !pending ? { floor, ceiling: Math.max(floor, ceilingOf(thing) ?? 0) } : undefined;
 }
 
-function billed(thing: Thing, side: Side, context: Context, prices: Prices): Billed {
+/** Hubs that the plan does not place in a namespace. Any new one may hold them. */
+interface Strays {
+  readonly any: boolean;
+  readonly capture: boolean;
+}
+
+function billed(thing: Thing, side: Side, strays: Strays, context: Context, prices: Prices): Billed {
+  const mayHoldStrays = side === "after" && strays.any && isUnknown(thing.resource, "id");
   const hubs = thing.kind === "namespace" ? childrenOf(thing, "hub") : undefined;
   const tier = isSensitive(thing, SIZE) ? undefined : tierOf(thing);
+  const held = mayHoldStrays ? undefined : hubs?.length;
   // The cluster is what is billed.
-  if (hubs && tier === "Dedicated") return { tier, hubs: hubs.length, monthly: { floor: 0, ceiling: 0 } };
+  if (hubs && tier === "Dedicated") return { tier, hubs: held, monthly: { floor: 0, ceiling: 0 } };
   const units = tier && unitRange(thing, side, context);
   const captures = hubs?.some((hub) => captureOf(hub) !== undefined) ?? false;
-  const price = (amount: number): number =>
-    Math.round(monthlyCost(tier ?? "Basic", amount, captures, prices) * 100) / 100;
-  const monthly = units && { floor: price(units.floor), ceiling: price(units.ceiling) };
-  return { tier, unit: tier && TIERS[tier].unit, units, hubs: hubs?.length, captures, monthly };
+  const monthly =
+    tier &&
+    units &&
+    sum([
+      {
+        floor: monthlyCost(tier, units.floor, captures, prices),
+        ceiling: monthlyCost(tier, units.ceiling, captures || (mayHoldStrays && strays.capture), prices),
+      },
+    ]);
+  return { tier, unit: tier && TIERS[tier].unit, units, hubs: held, captures, monthly };
 }
 
 export function sum(ranges: readonly (Range | undefined)[]): Range {
@@ -73,13 +87,15 @@ export function sum(ranges: readonly (Range | undefined)[]): Range {
 }
 
 export function costOf(context: Context, prices: Prices): Cost {
+  const unplaced = context.estate.after.all("hub").filter(({ parent }) => !parent);
+  const strays = { any: unplaced.length > 0, capture: unplaced.some(captureOf) };
   const sides = new Map<string, [string, Side, Billed][]>();
   for (const kind of ["cluster", "namespace"] as const) {
     for (const side of ["before", "after"] as const) {
       for (const thing of context.estate[side].all(kind)) {
         if (!thing.resource || thing.resource.action === "read") continue;
         const name = labelOf(thing, context.mask);
-        append(sides, `${kind} ${name.toLowerCase()}`, [name, side, billed(thing, side, context, prices)]);
+        append(sides, `${kind} ${name.toLowerCase()}`, [name, side, billed(thing, side, strays, context, prices)]);
       }
     }
   }

@@ -64,7 +64,7 @@ export class Estate {
       const nested = placement.parent !== undefined && kind !== "namespace";
       // A setting such as a customer key has no name of its own, and goes by its parent's.
       const own = name ? `/${name}` : isUnknown(resource, "name") ? undefined : "";
-      const path = nested ? parent && own !== undefined && parent.path + own : kind !== "grant" && name;
+      const path = kind !== "grant" && (nested ? parent && own !== undefined && parent.path + own : name);
       // A data source often reads a namespace that the same plan manages.
       if (action === "read" && (!path || world.find(kind, path))) return undefined;
       const likeParent = parents[0];
@@ -102,7 +102,9 @@ export class Estate {
     const old = resource.before?.parent?.resource;
     if (old?.action === "replace" && old.after) return [old.after];
     // Behind a local value the reference is lost, but an unknown id belongs to something that this plan creates.
-    return resource.action === "create" ? this.matcher(parent).created : [];
+    const viaLocal = (attribute: string): boolean =>
+      this.references.targets(resource.entry, attribute).some((target) => /(^|\.)local\./.test(target));
+    return resource.action === "create" && pending.some(viaLocal) ? this.matcher(parent).created : [];
   }
 
   private referredTo({ entry }: Resource, attribute: string, kind: Kind): readonly Thing[] {

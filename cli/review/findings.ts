@@ -73,7 +73,8 @@ export function findingsOf(environment: string, context: Context, unused: Map<st
     const acceptable = rule.severity === "loss" || rule.severity === "outage";
     // A hidden value could stand for any later change.
     const hidden = [resource, from, to].some((text) => text?.includes(HIDDEN));
-    const held = hit.stopped || (address !== undefined && stopped.has(address));
+    const held = hit.stopped === true;
+    const alsoStopped = address !== undefined && (stopped.has(address) || stopped.has(blockOf(address)));
     const change = acceptable && !held && !hidden && from && to && { environment, rule: rule.id, resource, from, to };
     const key = change ? describeChange(change).toLowerCase() : "";
     const accepted = retired && !held ? "it is retired in the code" : acceptances.get(key)?.reason;
@@ -95,7 +96,7 @@ export function findingsOf(environment: string, context: Context, unused: Map<st
       from,
       to,
       lost: lost?.length ? lost.map((each) => ({ kind: each.kind, resource: labelOf(each, mask) })) : undefined,
-      accept: change && !accepted ? lineFor(change) : undefined,
+      accept: change && !accepted && !alsoStopped ? lineFor(change) : undefined,
       accepted,
     };
   });

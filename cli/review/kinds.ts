@@ -50,7 +50,7 @@ export const PLACEMENTS = new Map<string, Placement>([
   ["azurerm_storage_data_lake_gen2_filesystem", { kind: "container", ...inAccount }],
   ["azurerm_storage_account_network_rules", { kind: "storage firewall", ...inAccount }],
   ["azurerm_storage_management_policy", { kind: "lifecycle policy", ...inAccount }],
-  ["azurerm_role_assignment", { kind: "grant" }],
+  ["azurerm_role_assignment", { kind: "grant", parent: "resource", byId: "scope" }],
   ["azurerm_private_endpoint", { kind: "private endpoint" }],
   ["azurerm_container_app_job", { kind: "job" }],
 ]);

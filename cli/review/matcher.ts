@@ -2,6 +2,8 @@ import { blockOf } from "./references";
 import { tierOf } from "./settings";
 import { append, isUnknown, type Thing } from "./world";
 
+const isNew = (thing: Thing): boolean => isUnknown(thing.resource, "id");
+
 /** Several candidates for a parent are of use only if they agree on the tier. */
 const ifAlike = (things: Thing[]): Thing[] =>
   things.length < 2 || new Set(things.map(tierOf)).size === 1 ? things : [];
@@ -15,7 +17,7 @@ export class Matcher {
   private readonly matched = new Map<string, Thing[]>();
 
   constructor(things: readonly Thing[]) {
-    this.created = ifAlike(things.filter((thing) => isUnknown(thing.resource, "id")));
+    this.created = ifAlike(things.filter(isNew));
     for (const thing of things) {
       if (!thing.resource) continue;
       const { address, module_address, type, name } = thing.resource.entry;
@@ -33,9 +35,13 @@ export class Matcher {
     });
     // A reference to one instance comes with another to its whole block.
     const keys = named.filter((key) => !named.some((other) => other.startsWith(`${key}[`)));
-    const found =
-      this.matched.get(keys.join()) ?? ifAlike([...new Set(keys.flatMap((key) => this.instances.get(key) ?? []))]);
-    this.matched.set(keys.join(), found);
+    let found = this.matched.get(keys.join());
+    if (!found) {
+      const all = [...new Set(keys.flatMap((key) => this.instances.get(key) ?? []))];
+      // Had it meant one that exists already, the value would be known.
+      found = ifAlike(all.some(isNew) ? all.filter(isNew) : all);
+      this.matched.set(keys.join(), found);
+    }
     return found;
   }
 }

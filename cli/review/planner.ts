@@ -22,6 +22,7 @@ interface Diagnostic {
   readonly summary: string;
   readonly detail?: string;
   readonly address?: string;
+  readonly snippet?: { readonly context?: string | null };
 }
 
 interface Lifecycle {
@@ -35,7 +36,7 @@ export interface Configuration {
   resource?: Record<string, Record<string, { lifecycle?: Lifecycle; [attribute: string]: unknown }>>;
 }
 
-export const CONFIGURATION_FILE = "cdk.tf.json";
+const CONFIGURATION_FILE = "cdk.tf.json";
 
 /** Each plan keeps a provider of about 400 MB running. */
 const AT_ONCE = 4;
@@ -130,8 +131,11 @@ function describe({ summary, detail, address }: Diagnostic): string {
   return [address ? `${address}: ${summary}` : summary, detail].filter(Boolean).join("\n");
 }
 
-function addressIn({ address, detail = "" }: Diagnostic): string | undefined {
-  return address ?? /^(?:Resource(?: instance)?|To work with) (\S+)/.exec(detail)?.[1];
+/** Terraform gives a guard's error no address, but quotes the condition's place or names the resource. */
+function addressIn({ summary, detail = "", snippet }: Diagnostic): string | undefined {
+  return summary.includes("condition")
+    ? /^resource\.([^.]+\.[^.]+)\./.exec(snippet?.context ?? "")?.[1]
+    : /^(?:Resource(?: instance)?|To work with) (\S+)/.exec(detail)?.[1];
 }
 
 /** Returns the blocks that had `prevent_destroy`. */
@@ -156,7 +160,7 @@ function copyWithoutGuards(from: string, to: string): Set<string> {
 }
 
 /** An edited copy of an initialized stack, which shares its providers, modules and backend. */
-function copyStack(from: string, to: string, edit: (config: Configuration) => void): void {
+export function copyStack(from: string, to: string, edit: (config: Configuration) => void): void {
   mkdirSync(to);
   for (const name of readdirSync(from)) {
     const [source, target] = [join(from, name), join(to, name)];

@@ -40,8 +40,8 @@ export async function orFailure<T>(name: string, work: () => Promise<T>): Promis
   }
 }
 
-export function forTerminal(review: Review): string {
-  return terminalReport(review, process.stdout.isTTY && process.stdout.hasColors());
+export function forTerminal(review: Review, { brief = false } = {}): string {
+  return terminalReport(review, { brief, colour: process.stdout.isTTY && process.stdout.hasColors() });
 }
 
 export function report(

@@ -10,7 +10,7 @@ import type { Context } from "./rules/rule";
 import { schedulesIn } from "./schedules";
 import { maskFor } from "./secrets";
 import { storagePurposes } from "./storage";
-import { quote } from "./words";
+import { count, quote } from "./words";
 
 export interface Planned {
   readonly name: string;
@@ -81,7 +81,10 @@ export function reviewPlan({ name, plan, stops }: Planned, { acceptances, prices
   const outputs = Object.values(plan.output_changes ?? {}).some((change) => change && actionOf(change) !== "no-op");
   const empty =
     changes.length === 0 && !outputs && !stops && estate.resources.every(({ action }) => action === "no-op");
+  const unplaced = estate.after.all("hub").filter(({ parent }) => !parent).length;
   const notes = [
+    unplaced > 0 &&
+      `The plan does not show which namespace holds ${count(unplaced, "hub")}, so limits on a whole namespace leave them out.`,
     plan.complete === false && "The plan is partial: Terraform left resources out, and they are not reviewed.",
     changes.length === 0 && !empty && "Only outputs or the guard's own entries change.",
     changes.some(({ kind, action }) => kind === "cluster" && action === "create") &&

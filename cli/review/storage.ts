@@ -35,7 +35,7 @@ export function storagePurposes(estate: Estate, guards: Guards): Map<Thing, Purp
   );
   for (const grant of grants) {
     if (!readers.has(grant.values.principal_id) || roleOf(grant) !== ROLES.blobContributor) continue;
-    mark(before.withId(grant.values.scope), "checkpoints");
+    mark(grant.parent, "checkpoints");
   }
   for (const account of before.all("storage account")) {
     for (const storage of [...childrenOf(account, "container"), account]) {

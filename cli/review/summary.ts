@@ -118,7 +118,7 @@ function span({ floor, ceiling }: Range, show: (amount: number) => string): stri
 
 export const TABLE_HEAD = ["Name", "Tier", "Capacity", "Hubs", "A month"];
 
-/** Only the first cell of a row is users' text. */
+/** Those that change come first. Only the first cell of a row is users' text. */
 export function tableRows({ cost }: EnvironmentReview, prices: Prices): string[][] {
   const cells = ({ tier, unit, units, hubs, captures, monthly }: Billed): string[] => [
     (tier ?? "") + (captures && tier === "Standard" ? " + capture" : ""),
@@ -126,7 +126,7 @@ export function tableRows({ cost }: EnvironmentReview, prices: Prices): string[]
     String(hubs ?? ""),
     monthly ? span(monthly, (amount) => money(amount, prices)) : "unknown",
   ];
-  return cost.rows.map(({ name, before, after }) => {
+  const rows = cost.rows.map(({ name, before, after }) => {
     const [old, now] = [before && cells(before), after && cells(after)];
     const both = TABLE_HEAD.slice(1).map((_, column) => {
       const [from, to] = [old?.[column], now?.[column]];
@@ -139,6 +139,8 @@ export function tableRows({ cost }: EnvironmentReview, prices: Prices): string[]
     });
     return [name, ...both];
   });
+  const changes = (row: string[]): boolean => row.slice(1).some((cell) => cell.includes("→"));
+  return [...rows.filter(changes), ...rows.filter((row) => !changes(row))];
 }
 
 export function costLine({ environments, prices }: Review): string | undefined {

@@ -17,10 +17,13 @@ import {
 } from "./summary";
 import { quote } from "./words";
 
-const MOST_CHANGES = 40;
+const MOST_LINES = 40;
+const rest = ({ length }: readonly unknown[]): string[] =>
+  length > MOST_LINES ? [`and ${length - MOST_LINES} more, which --json lists`] : [];
 const indented = (text: string): string => text.replace(/^/gm, "  ");
 
-export function terminalReport(review: Review, colour = false): string {
+/** `brief` leaves out the tables and the lists of changes. */
+export function terminalReport(review: Review, { colour = false, brief = false } = {}): string {
   const paint = (style: "red" | "yellow" | "green" | "bold", text: string): string =>
     colour ? styleText(style, text) : text;
   const finding = (each: Located): string => {
@@ -39,9 +42,10 @@ export function terminalReport(review: Review, colour = false): string {
   const environment = (each: EnvironmentReview): string => {
     const rows = tableRows(each, review.prices);
     const { changes, notes } = each;
-    const more = changes.length > MOST_CHANGES ? [`and ${changes.length - MOST_CHANGES} more, which --json lists`] : [];
-    const details = [...notes, ...changes.slice(0, MOST_CHANGES).map(changeLine), ...more].join("\n");
-    const parts = [rows.length > 0 ? table([TABLE_HEAD, ...rows]) : "", details].filter(Boolean).map(indented);
+    const parts = [
+      rows.length > 0 ? [table([TABLE_HEAD, ...rows.slice(0, MOST_LINES)]), ...rest(rows)] : [],
+      [...notes, ...changes.slice(0, MOST_LINES).map(changeLine), ...rest(changes)],
+    ].flatMap((lines) => (lines.length > 0 ? indented(lines.join("\n")) : []));
     return [paint("bold", `Environment ${quote(each.name)}: ${tally(each)}`), parts.join("\n\n")]
       .filter(Boolean)
       .join("\n");
@@ -57,7 +61,7 @@ export function terminalReport(review: Review, colour = false): string {
           .join("\n")}`,
     ),
     ...[...blocking, ...warnings, ...accepted].map(finding),
-    ...review.environments.map(environment),
+    ...(brief ? [] : review.environments.map(environment)),
     costLine(review),
   ]
     .filter(Boolean)

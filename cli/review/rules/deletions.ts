@@ -31,6 +31,7 @@ const LISTED: readonly Kind[] = [
   "access policy",
   "geo-recovery alias",
   "container",
+  "grant",
 ];
 
 function descendants(thing: Thing): Thing[] {

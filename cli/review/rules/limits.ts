@@ -108,12 +108,9 @@ export function excesses(thing: Thing, tier: TierName, estate: Estate): Excess[]
     );
   }
   const room = thing.kind === "cluster" && units ? units * NAMESPACES_PER_CLUSTER_UNIT : Infinity;
-  if (thing.children.length > room) {
-    note(
-      "namespaces",
-      thing.children.length - room,
-      `It has ${thing.children.length} namespaces, and ${units} CU hold ${room}.`,
-    );
+  const namespaces = thing.kind === "cluster" ? childrenOf(thing, "namespace").length : 0;
+  if (namespaces > room) {
+    note("namespaces", namespaces - room, `It has ${namespaces} namespaces, and ${units} CU hold ${room}.`);
   }
   for (const [what, feature, used] of NEEDS[thing.kind] ?? []) {
     if (!supports(tier, feature) && used(thing))

@@ -77,8 +77,7 @@ export const WARNINGS: Rule[] = [
     id: "grant-removed",
     severity: "warning",
     check: eachExisting(["grant"], DESTROYS, (grant, context) => {
-      const scope = context.estate.before.withId(grant.values.scope);
-      if (scope && (isDestroyed(scope) || goesWithParent(scope))) return;
+      if (goesWithParent(grant)) return;
       return {
         title: grant.resource?.action === "replace" ? "is replaced" : "is removed",
         consequence: `${describeGrant(grant, context)} ends. A client that relies on it is refused, and a new grant can take ten minutes to work.`,

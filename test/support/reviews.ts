@@ -1,0 +1,29 @@
+import { parseAcceptances } from "../../cli/review/acceptances";
+import { markdownReport } from "../../cli/review/markdown";
+import { parsePlan } from "../../cli/review/plan-file";
+import { reviewOf, reviewPlan, type EnvironmentReview } from "../../cli/review/review";
+import { terminalReport } from "../../cli/review/terminal";
+import { LIST_PRICES } from "../../model/prices";
+
+export const settings = (accepted = "") => ({ acceptances: parseAcceptances(accepted), prices: LIST_PRICES });
+
+/** Reviews a plan, as text or as data, as the environment `test`. */
+export function review(plan: string | object, accepted = "") {
+  const text = typeof plan === "string" ? plan : JSON.stringify(plan);
+  return reviewPlan({ name: "test", plan: parsePlan(text, "plan.json") }, settings(accepted));
+}
+
+/** Each finding as "rule resource". */
+export const found = ({ findings }: EnvironmentReview) =>
+  findings.map(({ rule, resource }) => `${rule} ${resource}`).sort();
+
+export function finding({ findings }: EnvironmentReview, rule: string, resource?: string) {
+  const match = findings.find((each) => each.rule === rule && (!resource || each.resource === resource));
+  if (!match) throw new Error(`No ${rule} finding for ${resource ?? "anything"}.`);
+  return match;
+}
+
+export function formats(...environments: EnvironmentReview[]) {
+  const whole = reviewOf(environments, settings());
+  return { terminal: terminalReport(whole), markdown: markdownReport(whole), json: JSON.stringify(whole) };
+}
