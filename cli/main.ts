@@ -20,6 +20,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["keys", "show how partition keys spread over partitions", () => import("./commands/keys")],
   ["emulator", "write the Event Hubs emulator's Config.json for a stack", () => import("./commands/emulator")],
   ["adopt", "write code for a live namespace, or for an emulator's Config.json", () => import("./commands/adopt")],
+  ["init", "start a new deployment project", () => import("./commands/init")],
 ];
 
 async function main(): Promise<void> {

@@ -4,7 +4,7 @@ import { dirname, relative, resolve } from "node:path";
 import { compileFunction } from "node:vm";
 import type { OutputFile } from "esbuild";
 
-const entry = resolve(process.argv[2] ?? "main.ts");
+const entry = resolve(process.argv[require.main === module ? 2 : 1] ?? "main.ts");
 
 async function bundle(sourcemap: boolean): Promise<OutputFile[]> {
   // One build does not repay the start of a worker thread.

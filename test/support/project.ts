@@ -1,8 +1,8 @@
-import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 export const EVH = resolve("dist/evh.js");
-export const APP = "node node_modules/cdktf-eventhubs/dist/synth.js main.ts";
+export const APP = JSON.parse(readFileSync("cdktf.json", "utf8")).app;
 
 /** Makes `folder` a project with these files, this checkout's dependencies, and this checkout as the package. */
 export function writeProject(folder: string, files: Record<string, string>) {

@@ -1,0 +1,72 @@
+import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { runOrFail } from "../../cli/processes";
+import { scratchFolder } from "../support/deployment";
+
+// As in a user's shell: without the settings and the PATH that `npm test` adds.
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_ENV|JEST_)/.test(name))),
+  PATH: process.env.PATH.split(":")
+    .filter((folder) => !folder.includes("node_modules"))
+    .join(":"),
+  EVH_CACHE: process.env.EVH_CACHE ?? resolve(".cache/tools"),
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+};
+const shell = (cwd: string, command: string) => runOrFail(command, "sh", ["-ec", command], { cwd, env });
+const readJson = (...path: string[]) => JSON.parse(readFileSync(join(...path), "utf8"));
+
+/** The working tree as a repository of its own, with nothing built. */
+async function repository() {
+  const folder = scratchFolder();
+  const files = (await shell(".", "git ls-files --cached --others --exclude-standard")).split("\n").filter(existsSync);
+  for (const file of files) cpSync(file, join(folder, file));
+  await shell(
+    folder,
+    "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm copy",
+  );
+  return folder;
+}
+
+test.concurrent("from npm pack: init, install, lint, test and rehearse, then the same on CDK Terrain", async () => {
+  const [source, outside] = [await repository(), scratchFolder()];
+  symlinkSync(resolve("node_modules"), join(source, "node_modules"));
+  await shell(source, `npm pack --pack-destination ${outside}`);
+  writeFileSync(join(outside, "package.json"), "{}");
+  await shell(
+    outside,
+    "npm install --legacy-peer-deps ./*.tgz && npx evh init shop && mv shop/ moved && rm -r node_modules",
+  );
+
+  const shop = join(outside, "moved");
+  expect(existsSync(join(shop, "node_modules"))).toBe(false);
+  expect(readJson(shop, "package.json").dependencies["cdktf-eventhubs"]).toMatch(`file:${outside}/cdktf-eventhubs-`);
+  await shell(shop, "npm install && npm run lint && npm test");
+  expect(await shell(shop, "npm start")).toMatch(/evhns-shop-dev\/orders[^]*The second plan is empty/);
+
+  const loaded = await shell(shop, `node -p 'require("cdktf-eventhubs"), Object.keys(require.cache).join("\\n")'`);
+  expect(
+    loaded.split("\n").filter((file) => /cdktf-eventhubs\/|commander|selfsigned|esbuild|@azure\//.test(file)),
+  ).toEqual([join(shop, "node_modules/cdktf-eventhubs/dist/index.js")]);
+
+  const synthesize = async () => {
+    await shell(shop, readJson(shop, "cdktf.json").app);
+    const stacks = Object.keys(readJson(shop, "cdktf.out/manifest.json").stacks);
+    return stacks.map((stack) => readFileSync(join(shop, "cdktf.out/stacks", stack, "cdk.tf.json"), "utf8")).join();
+  };
+  const onCdktf = await synthesize();
+  await shell(shop, /```sh\n([^]*?)```/.exec(readFileSync("docs/exits.md", "utf8"))[1]);
+  const onTerrain = await synthesize();
+  expect(onTerrain).toContain('"version": "0.24.');
+  expect(onTerrain.replaceAll(/"version": "0\.24\.\d+"/g, '"version": "0.21.0"')).toBe(onCdktf);
+});
+
+test.concurrent("from a git URL: init and rehearse", async () => {
+  const [url, outside] = [`git+file://${await repository()}`, scratchFolder()];
+  writeFileSync(join(outside, "package.json"), "{}");
+  await shell(outside, `npm install ${url} cdktf-cli@0.21 && npx evh init shop`);
+
+  const shop = join(outside, "shop");
+  expect(readJson(shop, "package.json").dependencies["cdktf-eventhubs"]).toBe(url);
+  expect(await shell(shop, "npm start")).toContain("The second plan is empty");
+});
