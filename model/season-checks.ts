@@ -42,7 +42,8 @@ function zoneProblems(timeZone: string): string[] {
   const examples = `such as "America/New_York", or "UTC"`;
   if (!timeZone) return [`timeZone is missing; give an IANA zone ${examples}`];
   const problem = `timeZone ${shown(timeZone)} is not a known IANA zone; use one ${examples}`;
-  if (timeZone === "UTC") return [];
+  // The list lacks aliases such as Asia/Kolkata, but spares most syntheses the loading of a formatter.
+  if (timeZone === "UTC" || Intl.supportedValuesOf("timeZone").includes(timeZone)) return [];
   // Intl takes abbreviations too, but "EST" has no summer time and "BST" is Bangladesh.
   if (!/^[a-z]+\//i.test(timeZone)) return [problem];
   try {
