@@ -38,6 +38,7 @@ export type Season = DatedSeason | FloatingSeason;
 export interface Calendar {
   /** An IANA name, such as `America/New_York`. */
   readonly timeZone: string;
+  /** They may overlap: the highest floor and the highest ceiling win. With none, capacity only returns to the baseline. */
   readonly seasons: readonly Season[];
   /**
    * How long before each season its capacity is raised.

@@ -7,7 +7,7 @@ import { RUN_EVERY_MINUTES, RUN_TIMEOUT_SECONDS, SCALER_VARIABLES, type ScalingR
 import { WorkloadIdentity } from "../access/workload-identity";
 import { address, addressed, isToken, literal, ref } from "../core/expressions";
 import { refuse } from "../core/mistakes";
-import { placementOf, stackName, type PlacementProps } from "../core/placement";
+import { placementOf, stackName, type Tags } from "../core/placement";
 import type { Namespace } from "../eventhubs/namespace";
 import { Alerts } from "../monitoring/alerts";
 import { monitoringOf, type AlertReceivers } from "../monitoring/settings";
@@ -15,8 +15,14 @@ import { watchScaler } from "./alerts";
 import { hostOf, type HostOptions } from "./host";
 import { assignScalerRole, type RoleOptions } from "./role";
 
-/** Where the job is placed, and who hears of its alerts, is by default as for its namespace. */
-export interface ScalerOptions extends HostOptions, RoleOptions, AlertReceivers, PlacementProps {
+/** By default, the alerts go to whoever hears of the namespace's. */
+export interface ScalerOptions extends HostOptions, RoleOptions, AlertReceivers {
+  /** @default the namespace's */
+  readonly resourceGroup?: string;
+  /** @default the namespace's */
+  readonly location?: string;
+  /** @default the namespace's */
+  readonly tags?: Tags;
   /**
    * Any image that has Node 20 or later on its path, as `node`.
    * @default Microsoft's Azure Linux image of Node 24

@@ -11,7 +11,10 @@ import type { NamespaceLink } from "../eventhubs/namespace-base";
 
 /** With neither option the schedule defines a role, which the deployer must be allowed to do. */
 export interface RoleOptions {
-  /** An existing role that may read and write namespaces and read metrics. It is looked up at apply. */
+  /**
+   * An existing role that may read and write namespaces and read metrics. It is looked up at apply.
+   * @default a role that the schedule defines
+   */
   readonly roleName?: string;
   /** The same, by its GUID or its resource id. */
   readonly roleId?: string;
