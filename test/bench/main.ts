@@ -1,6 +1,7 @@
 const BENCHMARKS: Record<string, () => Promise<{ run(): unknown }>> = {
   synthesis: () => import("./synthesis"),
   commands: () => import("./commands"),
+  review: () => import("./review"),
   scaling: () => import("./scaling"),
 };
 
