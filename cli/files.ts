@@ -1,4 +1,4 @@
-import { createReadStream, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createReadStream, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UserError } from "./errors";
 
@@ -9,7 +9,9 @@ export async function readText(path: string, limitMegabytes: number): Promise<st
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 })) {
+    // A file comes in one piece, since joining pieces takes a tenth of a large review.
+    const highWaterMark = Math.min((path !== "-" && statSync(path).size) || MEGABYTE, limitMegabytes * MEGABYTE + 1);
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path, { highWaterMark })) {
       size += (chunk as Buffer).length;
       if (size > limitMegabytes * MEGABYTE) throw new Error(`it is over the limit of ${limitMegabytes} MB`);
       chunks.push(chunk as Buffer);
@@ -17,7 +19,7 @@ export async function readText(path: string, limitMegabytes: number): Promise<st
   } catch (error) {
     throw new UserError(`Cannot read ${path}: ${(error as Error).message}.`);
   }
-  return legacyHookDecode(Buffer.concat(chunks), "utf-8");
+  return legacyHookDecode(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks), "utf-8");
 }
 
 export async function readJson(path: string, limitMegabytes: number): Promise<unknown> {

@@ -5,6 +5,7 @@ import { thingFor } from "./rules/drift";
 import type { Context } from "./rules/rule";
 import { HIDDEN, type Mask } from "./secrets";
 import { block, differences, type Difference } from "./values";
+import { append } from "./world";
 
 interface Setting {
   readonly name: string;
@@ -71,14 +72,14 @@ const GRAVEST_FIRST = ["delete", "replace", "update", "forget", "create", "impor
 
 /** All that the plan does, apart from the guard's own book-keeping. */
 export function changesOf({ estate, mask }: Context): PlannedChange[] {
-  const changes: PlannedChange[] = [];
+  const changes = new Map<string, PlannedChange[]>();
   for (const resource of estate.resources) {
     const { entry, action, kind } = resource;
     const { address, previous_address: movedFrom, change } = entry;
     const imported = change.importing ? true : undefined;
     const done = action === "no-op" || action === "read" ? (imported ? "import" : movedFrom && "move") : action;
     if (!done || isGuardEntry(entry)) continue;
-    changes.push({
+    append(changes, done, {
       action: done,
       kind: kind ?? entry.type,
       resource: labelOf(resource.after ?? thingFor(resource), mask),
@@ -88,5 +89,5 @@ export function changesOf({ estate, mask }: Context): PlannedChange[] {
       settings: action === "update" || action === "replace" ? settingsOf(change, action, mask) : undefined,
     });
   }
-  return GRAVEST_FIRST.flatMap((action) => changes.filter((change) => change.action === action));
+  return GRAVEST_FIRST.flatMap((action) => changes.get(action) ?? []);
 }

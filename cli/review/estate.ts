@@ -13,6 +13,7 @@ export class Estate {
   readonly resources: Resource[] = [];
   readonly dataSources: ResourceChange[] = [];
   private readonly byType = new Map<string, Resource[]>();
+  private readonly resolved = new Map<string, readonly Thing[]>();
   private wiring?: References;
   private readonly matchers = new Map<Kind, Matcher>();
 
@@ -56,31 +57,11 @@ export class Estate {
   }
 
   private place(resource: Resource, placement: Placement): void {
-    const { entry, action } = resource;
-    const { kind } = placement;
-    const put = (world: World, values: Values, parents: readonly Thing[]): Thing | undefined => {
-      const parent = parents.length === 1 ? parents[0] : undefined;
-      const name = asText(values.name);
-      const nested = placement.parent !== undefined && kind !== "namespace";
-      // A setting such as a customer key has no name of its own, and goes by its parent's.
-      const own = name ? `/${name}` : isUnknown(resource, "name") ? undefined : "";
-      const path = kind !== "grant" && (nested ? parent && own !== undefined && parent.path + own : name);
-      // A data source often reads a namespace that the same plan manages.
-      if (action === "read" && (!path || world.find(kind, path))) return undefined;
-      const likeParent = parents[0];
-      return world.add({ kind, path: path || entry.address, values, resource, parent, likeParent, children: [] });
-    };
-    const { before, after } = entry.change;
-    if (before) resource.before = put(this.before, before, this.parentsIn(this.before, before, placement));
-    if (after) resource.after = put(this.after, after, this.parentsAfter(resource, after, placement));
-  }
-
-  private parentsIn(world: World, values: Values, { parent, byId, byName }: Placement): Thing[] {
-    if (!parent) return [];
-    const identified = byId && world.withId(values[byId]);
-    if (identified) return [identified];
-    const names = byName?.map((attribute) => asText(values[attribute]));
-    return names?.every(Boolean) ? [world.at(parent, names.join("/"))] : [];
+    const { before, after } = resource.entry.change;
+    if (before)
+      resource.before = put(this.before, resource, placement, before, parentsIn(this.before, before, placement));
+    if (after)
+      resource.after = put(this.after, resource, placement, after, this.parentsAfter(resource, after, placement));
   }
 
   private parentsAfter(resource: Resource, values: Values, placement: Placement): readonly Thing[] {
@@ -90,11 +71,10 @@ export class Estate {
     const before = resource.action === "update" ? resource.entry.change.before : undefined;
     const idIsStale = byId && before && before[byId] === values[byId] && byName.some((a) => before[a] !== values[a]);
     const idIsPending = byId && before && isUnknown(resource, byId);
-    const known = idIsPending
-      ? []
-      : this.parentsIn(this.after, values, idIsStale ? { ...placement, byId: "" } : placement);
+    const known = idIsPending ? [] : parentsIn(this.after, values, idIsStale ? { ...placement, byId: "" } : placement);
+    if (known.length > 0 || parent === "resource") return known;
     const pending = [byId, ...byName.toReversed()].filter((a): a is string => !!a && isUnknown(resource, a));
-    if (known.length > 0 || pending.length === 0) return known;
+    if (pending.length === 0) return [];
     for (const attribute of pending) {
       const found = this.referredTo(resource, attribute, parent);
       if (found.length > 0) return found;
@@ -108,7 +88,15 @@ export class Estate {
   }
 
   private referredTo({ entry }: Resource, attribute: string, kind: Kind): readonly Thing[] {
-    return this.matcher(kind).match(this.references.targets(entry, attribute), entry.module_address);
+    // The hubs of one namespace refer to it alike, and following a reference is the dear part.
+    const key = `${kind} ${entry.module_address} ${this.references.signature(entry, attribute)}`;
+    let found = this.resolved.get(key);
+    if (!found)
+      this.resolved.set(
+        key,
+        (found = this.matcher(kind).match(this.references.targets(entry, attribute), entry.module_address)),
+      );
+    return found;
   }
 
   private matcher(kind: Kind): Matcher {
@@ -116,4 +104,36 @@ export class Estate {
     this.matchers.set(kind, matcher);
     return matcher;
   }
+}
+
+function put(
+  world: World,
+  resource: Resource,
+  { kind, parent: parentKind }: Placement,
+  values: Values,
+  parents: readonly Thing[],
+): Thing | undefined {
+  const parent = parents.length === 1 ? parents[0] : undefined;
+  let path = kind === "grant" ? undefined : asText(values.name);
+  if (parentKind && kind !== "namespace" && kind !== "grant") {
+    // A setting such as a customer key has no name of its own, and goes by its parent's.
+    path = parent && (path ? `${parent.path}/${path}` : isUnknown(resource, "name") ? undefined : parent.path);
+  }
+  // A data source often reads a namespace that the same plan manages.
+  if (resource.action === "read" && (!path || world.find(kind, path))) return undefined;
+  path ??= resource.entry.address;
+  return world.add({ kind, path, values, resource, parent, likeParent: parents[0], children: [] });
+}
+
+function parentsIn(world: World, values: Values, { parent, byId, byName }: Placement): Thing[] {
+  if (!parent) return [];
+  const identified = byId && world.withId(values[byId]);
+  if (identified) return [identified];
+  let path = "";
+  for (const attribute of byName ?? []) {
+    const name = asText(values[attribute]);
+    if (!name) return [];
+    path = path ? `${path}/${name}` : name;
+  }
+  return path ? [world.at(parent, path)] : [];
 }

@@ -26,6 +26,8 @@ const RETIRED_FROM = new RegExp(`(?:^|\\.)terraform_data\\.${GUARD}[\\w-]*\\["([
 
 /** The deletion guard's entries, as the plan found them. */
 export class Guards {
+  /** Whether any entry goes without having been retired. */
+  anyDropped = false;
   private readonly entries = new Map<string, Resource>();
   private readonly retired = new Set<string>();
 
@@ -33,9 +35,12 @@ export class Guards {
     for (const resource of estate.ofType("terraform_data")) {
       const { entry, action } = resource;
       if (!isGuardEntry(entry) || action === "create") continue;
-      const movedKey = RETIRED_FROM.exec(entry.previous_address ?? "")?.[1];
+      const movedKey = entry.previous_address && RETIRED_FROM.exec(entry.previous_address)?.[1];
       if (movedKey && entry.name.startsWith(RETIRED_PREFIX)) this.retired.add(movedKey);
-      else if (typeof entry.index === "string") this.entries.set(entry.index, resource);
+      else if (typeof entry.index === "string") {
+        this.entries.set(entry.index, resource);
+        this.anyDropped ||= action === "delete";
+      }
     }
   }
 
@@ -50,6 +55,6 @@ export class Guards {
   /** Whether a guard that the code still declares holds this thing. */
   holds(thing: Thing): boolean {
     const guard = this.entryOf(thing);
-    return guard !== undefined && this.estate.references.declares(guard.entry.address);
+    return guard !== undefined && this.estate.references.declares(guard.entry);
   }
 }

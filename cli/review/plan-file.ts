@@ -36,7 +36,7 @@ export interface ConfiguredBlock {
 }
 
 export interface ConfiguredModule {
-  readonly resources?: readonly (ConfiguredBlock & { readonly address: string })[];
+  readonly resources?: readonly (ConfiguredBlock & { readonly address: string; readonly type: string })[];
   readonly module_calls?: Readonly<Record<string, ConfiguredBlock & { readonly module?: ConfiguredModule }>>;
   readonly outputs?: Readonly<Record<string, { readonly expression?: Expression }>>;
 }

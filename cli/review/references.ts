@@ -18,20 +18,26 @@ interface Scope {
 
 /** The code's own wiring, which says what an attribute points at while its value is still unknown. */
 export class References {
-  private readonly declared = new Map<string, [ConfiguredBlock, Scope]>();
+  private readonly byType = new Map<string, Map<string, [ConfiguredBlock, Scope]>>();
   private readonly scopes = new Map<string, Scope>();
 
   constructor(plan: Plan) {
     this.enter({ module: plan.configuration?.root_module ?? {}, prefix: "" }, 0);
   }
 
-  declares(address: string): boolean {
-    return this.declared.has(blockOf(address));
+  declares(entry: ResourceChange): boolean {
+    return this.declared(entry) !== undefined;
+  }
+
+  /** The same for any two attributes in one module that have the same targets. */
+  signature(entry: ResourceChange, attribute: string): string {
+    const declared = this.declared(entry)?.[0];
+    return `${declared?.expressions?.[attribute]?.references?.join()} ${declared?.for_each_expression?.references?.join()}`;
   }
 
   /** What an attribute refers to, through variables, outputs and `for_each`. The plan leaves out locals. */
-  targets({ address }: ResourceChange, attribute: string): string[] {
-    const [declared, scope] = this.declared.get(blockOf(address)) ?? [];
+  targets(entry: ResourceChange, attribute: string): string[] {
+    const [declared, scope] = this.declared(entry) ?? [];
     const found = new Set<string>();
     const seen = new Set<Expression>();
     const follow = (expression: Expression | undefined, owner: ConfiguredBlock | undefined, at?: Scope): void => {
@@ -51,11 +57,21 @@ export class References {
     return [...found];
   }
 
+  private declared({ type, address }: ResourceChange): [ConfiguredBlock, Scope] | undefined {
+    let blocks = this.byType.get(type);
+    if (!blocks) {
+      this.byType.set(type, (blocks = new Map<string, [ConfiguredBlock, Scope]>()));
+      for (const scope of this.scopes.values()) {
+        for (const block of scope.module.resources ?? []) {
+          if (block.type === type) blocks.set(scope.prefix + block.address, [block, scope]);
+        }
+      }
+    }
+    return blocks.get(blockOf(address));
+  }
+
   private enter(scope: Scope, depth: number): void {
     this.scopes.set(scope.prefix, scope);
-    for (const resource of scope.module.resources ?? []) {
-      this.declared.set(scope.prefix + resource.address, [resource, scope]);
-    }
     for (const [name, call] of Object.entries(scope.module.module_calls ?? {})) {
       const prefix = `${scope.prefix}module.${name}.`;
       this.enter({ module: call.module ?? {}, prefix, call, caller: scope }, deeper(depth));

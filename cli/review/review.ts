@@ -62,7 +62,7 @@ export function reviewOf(
 export function reviewPlan({ name, plan, stops }: Planned, { acceptances, prices }: Settings): EnvironmentReview {
   const estate = new Estate(plan);
   const guards = new Guards(estate);
-  const mask = maskFor([...(plan.resource_changes ?? []), ...(plan.resource_drift ?? []), ...estate.dataSources]);
+  const mask = maskFor(estate.dataSources.concat(plan.resource_changes ?? [], plan.resource_drift ?? []));
   const purposes = storagePurposes(estate, guards);
   const context: Context = {
     estate,

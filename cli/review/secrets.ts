@@ -1,5 +1,5 @@
-import type { ResourceChange } from "./plan-file";
-import { deeper, part } from "./values";
+import type { ResourceChange, Values } from "./plan-file";
+import { deeper } from "./values";
 
 export const HIDDEN = "(sensitive)";
 
@@ -14,8 +14,8 @@ export function maskFor(resources: readonly ResourceChange[]): Mask {
       if (marks === true && value) secrets.add(value.toLowerCase());
     } else if (typeof value === "object" && value !== null) {
       for (const key in marks === true ? value : (marks as object)) {
-        const inner = marks === true || part(marks, key);
-        if (inner) collect(part(value, key), inner, deeper(depth));
+        const inner = marks === true || (marks as Values)[key];
+        if (inner) collect((value as Values)[key], inner, deeper(depth));
       }
     }
   };

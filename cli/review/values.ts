@@ -38,8 +38,12 @@ export interface Difference {
 }
 
 const isBranch = (value: unknown): value is object => typeof value === "object" && value !== null;
+const keysOf = (value: unknown): string[] => (isBranch(value) ? Object.keys(value) : []);
+const has = (value: unknown, key: string): boolean => isBranch(value) && Object.hasOwn(value, key);
 /** The provider writes "nothing" in several ways, and swaps them freely. */
 const isBlank = (value: unknown): boolean => value === undefined || value === null || value === "";
+
+const isScalar = (value: unknown): boolean => !isBranch(value) && !isBlank(value);
 
 /** Each single value that differs. A sensitive map counts as one, since its keys are sensitive too. */
 export function differences(change: Change): Difference[] {
@@ -59,9 +63,10 @@ export function differences(change: Change): Difference[] {
         compare(old, now, pending, markOn(was, key), markOn(is, key));
         path.pop();
       };
-      const keys = [before, after, unknown].flatMap((side) => (isBranch(side) ? Object.keys(side) : []));
-      new Set(keys).forEach(step);
-      const changedShape = [before, after].some((side) => !isBranch(side) && !isBlank(side));
+      for (const key of keysOf(before)) step(key);
+      for (const key of keysOf(after)) if (!has(before, key)) step(key);
+      for (const key of keysOf(unknown)) if (!has(before, key) && !has(after, key)) step(key);
+      const changedShape = isScalar(before) || isScalar(after);
       if (changedShape || (sensitive && found.length > count)) {
         found.length = count;
         found.push({ path: [...path], before, after, unknown: false, sensitive: sensitive || hasMark([was, is]) });

@@ -37,18 +37,27 @@ export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Va
   if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }
 
+interface Shelf {
+  readonly all: Thing[];
+  readonly byPath: Map<string, Thing>;
+  readonly byAction: Map<Action | undefined, Thing[]>;
+}
+
 /** What Azure holds before the plan, or after it. */
 export class World {
-  private readonly byPath = new Map<Kind, Map<string, Thing>>();
-  private readonly byKind = new Map<Kind, Thing[]>();
+  private readonly shelves = new Map<Kind, Shelf>();
   private readonly byId = new Map<string, Thing | undefined>();
 
   all(kind: Kind): readonly Thing[] {
-    return this.byKind.get(kind) ?? [];
+    return this.shelf(kind).all;
+  }
+
+  undergoing(kind: Kind, action: Action): readonly Thing[] {
+    return this.shelf(kind).byAction.get(action) ?? [];
   }
 
   find(kind: Kind, path: string): Thing | undefined {
-    return this.byPath.get(kind)?.get(path.toLowerCase());
+    return this.shelf(kind).byPath.get(path.toLowerCase());
   }
 
   /** The thing at a path, which is taken to exist, since something points at it. */
@@ -71,10 +80,17 @@ export class World {
   }
 
   add(thing: Thing): Thing {
-    if (!this.byPath.has(thing.kind)) this.byPath.set(thing.kind, new Map());
-    this.byPath.get(thing.kind)?.set(thing.path.toLowerCase(), thing);
-    append(this.byKind, thing.kind, thing);
+    const { all, byPath, byAction } = this.shelf(thing.kind);
+    all.push(thing);
+    byPath.set(thing.path.toLowerCase(), thing);
+    append(byAction, thing.resource?.action, thing);
     thing.parent?.children.push(thing);
     return thing;
+  }
+
+  private shelf(kind: Kind): Shelf {
+    let shelf = this.shelves.get(kind);
+    if (!shelf) this.shelves.set(kind, (shelf = { all: [], byPath: new Map(), byAction: new Map() }));
+    return shelf;
   }
 }

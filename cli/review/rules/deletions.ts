@@ -176,28 +176,30 @@ export const DELETIONS: Rule[] = [
     id: "guard-off",
     severity: "loss",
     check: (context) =>
-      eachExisting(
-        ["namespace", "hub", "schema group", "customer key", "storage account", "container"],
-        ["no-op", "update", "forget"],
-        (thing) => {
-          const { guards, stops } = context;
-          const isUnguarded = (each?: Thing): boolean =>
-            each !== undefined && guards.entryOf(each)?.action === "delete";
-          const entry = guards.entryOf(thing)?.entry;
-          if (!entry || !isUnguarded(thing) || goesWithParent(thing)) return;
-          const { parent } = thing;
-          if (parent && parent.kind !== "cluster" && (isUnguarded(parent) || guards.isRetired(parent))) return;
-          return {
-            title: "loses its deletion guard",
-            consequence: "A later change could delete it, with all that it holds, and nothing would stop that.",
-            remedy:
-              thing.resource?.action === "forget"
-                ? `To hand it over, consent with ${retireLine(thing, context)}.`
-                : "Keep the guard. A stack that is live cannot become `ephemeral`: retire what you want to delete.",
-            values: ["guarded", "unguarded"],
-            stopped: stops?.protectedBlocks.has(blockOf(entry.address)),
-          };
-        },
-      )(context),
+      !context.guards.anyDropped
+        ? []
+        : eachExisting(
+            ["namespace", "hub", "schema group", "customer key", "storage account", "container"],
+            ["no-op", "update", "forget"],
+            (thing) => {
+              const { guards, stops } = context;
+              const isUnguarded = (each?: Thing): boolean =>
+                each !== undefined && guards.entryOf(each)?.action === "delete";
+              const entry = guards.entryOf(thing)?.entry;
+              if (!entry || !isUnguarded(thing) || goesWithParent(thing)) return;
+              const { parent } = thing;
+              if (parent && parent.kind !== "cluster" && (isUnguarded(parent) || guards.isRetired(parent))) return;
+              return {
+                title: "loses its deletion guard",
+                consequence: "A later change could delete it, with all that it holds, and nothing would stop that.",
+                remedy:
+                  thing.resource?.action === "forget"
+                    ? `To hand it over, consent with ${retireLine(thing, context)}.`
+                    : "Keep the guard. A stack that is live cannot become `ephemeral`: retire what you want to delete.",
+                values: ["guarded", "unguarded"],
+                stopped: stops?.protectedBlocks.has(blockOf(entry.address)),
+              };
+            },
+          )(context),
   },
 ];

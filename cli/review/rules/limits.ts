@@ -3,7 +3,6 @@ import {
   describeCapacities,
   either,
   isCapacity,
-  isDefaultGroup,
   limitsOf,
   NAMESPACES_PER_CLUSTER_UNIT,
   supports,
@@ -37,11 +36,11 @@ const QUOTAS: Record<string, Quota[]> = {
   hub: [
     ["partition", "partitionsPerHub", partitionsIn],
     ["day", "retentionDays", (hub) => Math.ceil((retentionHours(hub) ?? 0) / 24)],
+    // `$Default` is never a resource.
     [
       "added consumer group",
       "consumerGroups",
-      (hub) =>
-        childrenOf(hub, "consumer group").filter(({ path }) => !isDefaultGroup(path.slice(hub.path.length + 1))).length,
+      (hub) => childrenOf(hub, "consumer group").filter(({ resource }) => resource).length,
     ],
   ],
   namespace: [
@@ -73,10 +72,12 @@ const NEEDS: Record<string, Need[]> = {
   cluster: [],
 };
 
-function raisedQuotas({ plan }: Estate, thing: Thing): RaisedQuotas {
+function raisedQuotas({ plan }: Estate, thing: Thing): RaisedQuotas | undefined {
   const owner = thing.kind === "hub" ? thing.parent : thing;
   const raised = owner && part(plan.output_changes?.[RAISED_QUOTAS_OUTPUT]?.after, owner.path.toLowerCase());
-  return isObject(raised) ? Object.fromEntries(Object.entries(raised).filter(([, limit]) => asNumber(limit))) : {};
+  return isObject(raised)
+    ? Object.fromEntries(Object.entries(raised).filter(([, limit]) => asNumber(limit)))
+    : undefined;
 }
 
 interface Excess {
@@ -91,7 +92,8 @@ export function excesses(thing: Thing, tier: TierName, estate: Estate): Excess[]
   const { unit, perUnit } = TIERS[tier];
   const inCluster = thing.kind === "namespace" && tier === "Dedicated";
   const units = thing.kind === "hub" || inCluster ? undefined : unitsOf(thing);
-  const limits = limitsOf(tier, units ?? Infinity, raised);
+  // A hub has no limit that grows with units.
+  const limits = thing.kind === "hub" && !raised ? TIERS[tier].limits : limitsOf(tier, units ?? Infinity, raised);
   const found: Excess[] = [];
   const note = (of: string, by: number, sentence: string): unknown => found.push({ of, by, sentence });
   if (units !== undefined && !isCapacity(tier, units, raised)) {
@@ -119,6 +121,8 @@ export function excesses(thing: Thing, tier: TierName, estate: Estate): Excess[]
   return found;
 }
 
+const isUnchanged = (thing?: Thing): boolean => thing?.resource?.action === "no-op";
+
 export const TIER_LIMIT: Rule = {
   id: "tier-limit",
   severity: "refused",
@@ -127,6 +131,7 @@ export const TIER_LIMIT: Rule = {
     const hits: Hit[] = [];
     for (const kind of ["cluster", "namespace", "hub"] as const) {
       for (const thing of estate.after.all(kind)) {
+        if (kind === "hub" && [thing, thing.parent, ...thing.children].every(isUnchanged)) continue;
         const tier = tierOf(thing);
         const found = tier ? excesses(thing, tier, estate) : [];
         if (!tier || found.length === 0) continue;
@@ -139,7 +144,8 @@ export const TIER_LIMIT: Rule = {
           thing,
           title: "is beyond its tier",
           consequence: fresh.map(({ sentence }) => sentence).join(" "),
-          remedy: `Stay within the limit, or use a tier that allows it. If Azure support raised the quota, state that in the code.`,
+          remedy:
+            "Stay within the limit, or use a tier that allows it. If Azure support raised the quota, say so with `raisedQuota`, or in HCL with the output `raised_quotas`.",
         });
       }
     }

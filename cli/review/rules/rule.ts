@@ -1,10 +1,11 @@
 import type { Estate } from "../estate";
 import type { Guards, Stops } from "../guards";
 import type { Kind } from "../kinds";
+import type { Action } from "../plan-file";
 import type { Schedules } from "../schedules";
 import type { Mask } from "../secrets";
 import type { Purpose } from "../storage";
-import type { Resource, Thing } from "../world";
+import type { Thing } from "../world";
 
 /** `refused` always blocks; `loss` and `outage` block until accepted. */
 export type Severity = "refused" | "loss" | "outage" | "warning";
@@ -52,7 +53,7 @@ type Found = Omit<Hit, "thing"> | false | undefined;
 export function eachUpdated(
   kinds: readonly Kind[],
   check: (before: Thing, after: Thing, context: Context) => Found,
-  actions: readonly Resource["action"][] = ["update"],
+  actions: readonly Action[] = ["update"],
 ): Rule["check"] {
   return eachExisting(kinds, actions, (before, context) => {
     const after = before.resource?.after;
@@ -60,40 +61,30 @@ export function eachUpdated(
   });
 }
 
-export function eachExisting(
-  kinds: readonly Kind[],
-  actions: readonly Resource["action"][],
-  check: (before: Thing, context: Context) => Found,
-): Rule["check"] {
-  return (context) =>
-    hits(
-      kinds.flatMap((kind) => context.estate.before.all(kind)),
-      actions,
-      (thing) => check(thing, context),
-    );
-}
+const each =
+  (side: "before" | "after") =>
+  (
+    kinds: readonly Kind[],
+    actions: readonly Action[],
+    check: (thing: Thing, context: Context) => Found,
+  ): Rule["check"] =>
+  (context) => {
+    const hits: Hit[] = [];
+    for (const kind of kinds) {
+      for (const action of actions) {
+        for (const thing of context.estate[side].undergoing(kind, action)) {
+          const found = check(thing, context);
+          if (found) hits.push({ thing, ...found });
+        }
+      }
+    }
+    return hits;
+  };
 
-export function eachPlanned(
-  kinds: readonly Kind[],
-  actions: readonly Resource["action"][],
-  check: (after: Thing, context: Context) => Found,
-): Rule["check"] {
-  return (context) =>
-    hits(
-      kinds.flatMap((kind) => context.estate.after.all(kind)),
-      actions,
-      (thing) => check(thing, context),
-    );
-}
-
-function hits(things: Thing[], actions: readonly Resource["action"][], check: (thing: Thing) => Found): Hit[] {
-  const all: Hit[] = [];
-  for (const thing of things) {
-    const found = thing.resource && actions.includes(thing.resource.action) && check(thing);
-    if (found) all.push({ thing, ...found });
-  }
-  return all;
-}
+/** Checks each thing of these kinds that undergoes one of these actions, as it is now. */
+export const eachExisting = each("before");
+/** The same, as it will be. */
+export const eachPlanned = each("after");
 
 export const DESTROYS = ["delete", "replace"] as const;
 export const WRITES = ["create", "update", "replace"] as const;

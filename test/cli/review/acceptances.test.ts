@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { parseAcceptances, word } from "../../../cli/review/acceptances";
+import { RULES } from "../../../cli/review/rules";
+import { review } from "../../support/reviews";
+import { hub, plan, shortened } from "./plans";
+
+const LINE = "test retention-shortened shop/orders 7d -> 3d because no reader lags by a day";
+const blocks = (accepted: string, days = 3) => review(shortened(days), accepted).findings[0].blocks;
+
+test("the line and the rule ids that users have committed keep working", () => {
+  expect(review(shortened(3)).findings[0].accept).toBe("test retention-shortened shop/orders 7d -> 3d because <why>");
+  expect(review(shortened(3), LINE).findings).toMatchObject([{ blocks: false, accepted: "no reader lags by a day" }]);
+  expect(RULES.filter(({ severity }) => severity === "loss" || severity === "outage").map(({ id }) => id)).toEqual(
+    expect.arrayContaining(
+      `cluster-deleted cluster-replaced namespace-deleted namespace-replaced hub-deleted hub-replaced
+      consumer-group-deleted consumer-group-replaced schema-group-deleted schema-group-replaced storage-deleted
+      storage-replaced customer-key-removed resource-group-deleted guard-off retention-shortened capture-off
+      partitions-added archive-shortened capacity-lowered keys-on network-opened anonymous-access-on hub-disabled
+      private-endpoint-removed geo-pairing-broken scaler-removed`.split(/\s+/),
+    ),
+  );
+});
+
+test.each([
+  ["environment", LINE.replace("test", "prod")],
+  ["rule", LINE.replace("retention-shortened", "hub-deleted")],
+  ["resource", LINE.replace("orders", "clicks")],
+  ["old value", LINE.replace("7d", "6d")],
+  ["new value", LINE.replace("3d", "2d")],
+  ["resource, by wildcard", LINE.replace("orders", "*")],
+])("a line for another %s accepts nothing", (_, line) => {
+  expect(blocks(line)).toBe(true);
+});
+
+test("a line does not cover a later change, and is reported as unused", () => {
+  expect(blocks(LINE, 1)).toBe(true);
+  expect(review(shortened(1), `\n${LINE}`).notes).toEqual([expect.stringMatching(/^Line 2 .* matches nothing/)]);
+  expect(review(shortened(3), LINE).notes).toEqual([]);
+});
+
+test("comments, blank lines, spacing, letter case and Windows line ends do not matter", () => {
+  expect(blocks(`# January\r\n\r\n  ${LINE.replace("shop/orders ", "Shop/Orders\t\u00a0")}  \r\n`)).toBe(false);
+});
+
+test.each([
+  ["gives no reason", LINE.replace(/because.*/, "because <why>")],
+  ["gives no reason", LINE.replace(/ because.*/, "")],
+  ["is not an acceptance", "accept everything"],
+])("a line that %s is refused by its number", (cause, line) => {
+  expect(() => parseAcceptances(`# first\n${line}`)).toThrow(`accepted-changes.txt, line 2, ${cause}`);
+});
+
+test("whatever a thing is called, its offered line accepts it", () => {
+  fc.assert(
+    fc.property(fc.string({ unit: "binary", minLength: 1 }), (name) => {
+      const deletion = plan(hub(name, {}, null));
+      const line = review(deletion).findings[0].accept.replace("<why>", "it is unused");
+      expect(review(deletion, line).findings[0].blocks).toBe(false);
+    }),
+    { seed: 4, numRuns: 100 },
+  );
+  expect(word("a b")).not.toBe(word("a%20b"));
+});
