@@ -1,5 +1,5 @@
 import { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
-import { DefaultTokenResolver, StringConcat, TerraformResource, Tokenization } from "cdktf";
+import { DefaultTokenResolver, Lazy, StringConcat, TerraformResource, Tokenization } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "../../model/addresses";
 import { isGuid } from "../../model/names";
@@ -60,6 +60,7 @@ export function grant(owner: Construct, target: Target, role: keyof typeof GRANT
   const assignment = once(grants, addressOf(...target.keys, role, to.key), (scope, id) => {
     const { name, guid, byGuid }: Role = GRANTED_ROLES[role];
     const created = new RoleAssignment(scope, id, {
+      name: assignmentName(target.id, guid, to.principalId),
       scope: target.id,
       principalId: to.principalId,
       principalType: to.isManagedIdentity ? "ServicePrincipal" : undefined,
@@ -75,6 +76,17 @@ export function grant(owner: Construct, target: Target, role: keyof typeof GRANT
     refuse(owner, `two different principals are both named "${to.name}"; rename one`);
   }
   return assignment;
+}
+
+/**
+ * An assignment's GUID, worked out from what it grants. Under a random one, an assignment that a killed deploy
+ * made could never be found again, and Azure would refuse its twin.
+ */
+export function assignmentName(scope: string, role: string, principalId: string): string {
+  const what = `${scope} ${role} ${principalId}`;
+  const hashOf = (template: unknown): string => `\${uuidv5("url", lower("${String(template)}"))}`;
+  // Inside an expression CDKTF would write a token without its braces, so tokens are resolved first.
+  return isToken(what) ? Lazy.stringValue({ produce: (context) => hashOf(context.resolve(what)) }) : hashOf(what);
 }
 
 // Each read of an attribute makes a new token, so tokens are compared by what they stand for.
