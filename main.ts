@@ -1,5 +1,6 @@
 import { App } from "cdktf";
 import { dev } from "./stacks/dev";
+import { preview } from "./stacks/preview";
 import { prod } from "./stacks/prod";
 import { staging } from "./stacks/staging";
 
@@ -7,4 +8,5 @@ const app = new App();
 dev(app);
 staging(app);
 prod(app);
+preview(app);
 app.synth();

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { delimiter, join, resolve } from "node:path";
 import { DESCRIPTION_FILE, type StackDescription } from "../model/description";
 import { UserError } from "./errors";
@@ -20,12 +21,13 @@ interface Manifest {
 }
 
 /**
- * Runs the app that `cdktf.json` in `project` names, as `cdktf synth` does, and returns the named stacks, or all.
+ * Runs the app that `cdktf.json` in `project` names, as `cdktf synth` does, and returns the named stacks.
+ * No names means all but the bootstrap stacks, which only an owner can read, unless `withBootstraps` is set.
  * Without `outdir`, the output goes where `cdktf` would put it.
  */
 export async function synthesize(
   names: readonly string[],
-  { project = ".", outdir }: { project?: string; outdir?: string } = {},
+  { project = ".", outdir, withBootstraps }: { project?: string; outdir?: string; withBootstraps?: boolean } = {},
 ): Promise<SynthesizedStack[]> {
   const configFile = join(project, "cdktf.json");
   if (!existsSync(configFile)) {
@@ -49,12 +51,13 @@ export async function synthesize(
   const manifestFile = join(output, "manifest.json");
   if (!existsSync(manifestFile)) throw new UserError("The app wrote no stacks. End main.ts with app.synth().");
   const { stacks } = JSON.parse(readFileSync(manifestFile, "utf8")) as Manifest;
-  return [...new Set(names.length > 0 ? names : Object.keys(stacks))].map((name) => {
+  const found = [...new Set(names.length > 0 ? names : Object.keys(stacks))].map((name) => {
     const stack = Object.hasOwn(stacks, name) && stacks[name];
     if (!stack) throw new UserError(`There is no stack "${name}". The app has: ${Object.keys(stacks).join(", ")}.`);
     for (const { constructPath, message } of stack.annotations) progress(`${constructPath}: ${message}`);
     return { name, folder: join(output, stack.workingDirectory) };
   });
+  return names.length > 0 || withBootstraps ? found : found.filter((stack) => !descriptionOf(stack)?.bootstrap);
 }
 
 /** A stack's description, or nothing for a stack that holds no Event Hubs constructs. */
@@ -68,4 +71,13 @@ export function describeStacks(names: readonly string[]): Promise<StackDescripti
   return withScratchFolder(async (outdir) =>
     (await synthesize(names, { outdir })).flatMap((stack) => descriptionOf(stack) ?? []),
   );
+}
+
+/** The project's own `cdktf` command, as a file for Node to run. */
+export function cdktfProgram(): string {
+  try {
+    return createRequire(resolve("cdktf.json")).resolve("cdktf-cli/bundle/bin/cdktf.js");
+  } catch {
+    throw new UserError("cdktf-cli is not installed in this project. Run `npm install --save-dev cdktf-cli`.");
+  }
 }

@@ -3,13 +3,14 @@ import { ResourceGroup } from "@cdktf/provider-azurerm/lib/resource-group";
 import { AzurermBackend, Lazy, TerraformOutput, TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import { addressOf } from "../model/addresses";
+import { STATE_CONTAINERS, stateKeyOf } from "../model/bootstrap";
 import { isGuid } from "../model/names";
 import { forget } from "./core/existing";
 import { addressed, isToken } from "./core/expressions";
 import { ignoreNameCase, retire } from "./core/guard";
 import { Inventory } from "./core/inventory";
 import { checkName, checkOptions, claim, refuse } from "./core/mistakes";
-import { ENVIRONMENT_CONTEXT, placementOf, type Environment, type Tags } from "./core/placement";
+import { ENVIRONMENT_CONTEXT, placementOf, type Bootstrap, type Environment, type Tags } from "./core/placement";
 import { keepProviderOffTheDataPlane } from "./core/providers";
 import { withoutTokenFreeResources } from "./core/token-free";
 import type { Monitoring } from "./monitoring/settings";
@@ -54,6 +55,8 @@ export interface EnvironmentStackProps {
    * @default false
    */
   readonly ephemeral?: boolean;
+  /** @internal */
+  readonly bootstrap?: Bootstrap;
 }
 
 /** One environment: its provider, resource group, state and outputs. Its constructs inherit its settings. */
@@ -135,7 +138,7 @@ export class EnvironmentStack extends TerraformStack {
 }
 
 function useRemoteState(stack: TerraformStack, state: StateLocation): void {
-  const { storageAccount, container = "tfstate", key = `${stack.node.id}.tfstate` } = state;
+  const { storageAccount, container = STATE_CONTAINERS.environment, key = stateKeyOf(stack.node.id) } = state;
   checkOptions(stack, state, ["storageAccount", "container", "key"]);
   checkName(stack, "storage account", storageAccount);
   checkName(stack, "container", container);

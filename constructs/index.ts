@@ -1,6 +1,8 @@
 export type { Season } from "../model/seasons";
 export type { Principal } from "./access/grants";
 export { WorkloadIdentity, type WorkloadIdentityProps } from "./access/workload-identity";
+export { BootstrapStack, type BootstrappedProps, type BootstrapStackProps } from "./bootstrap/bootstrap-stack";
+export type { Federation, Trust } from "./bootstrap/trust";
 export type { ExistingProps } from "./core/existing";
 export { retire } from "./core/guard";
 export { leaveAsIs } from "./core/leave-as-is";

@@ -1,3 +1,4 @@
+import type { BootstrapDescription } from "./bootstrap";
 import type { Calendar } from "./seasons";
 import type { TierName } from "./tiers";
 
@@ -16,6 +17,8 @@ export interface StackDescription {
   readonly accounts: readonly AccountDescription[];
   readonly clusters: readonly { readonly name: string; readonly capacity: Count }[];
   readonly retired: readonly string[];
+  /** Only for a `BootstrapStack`. */
+  readonly bootstrap?: BootstrapDescription;
 }
 
 export interface NamespaceDescription {
@@ -57,7 +60,7 @@ export interface ConsumerGroupDescription {
 export interface AccountDescription {
   readonly name: string;
   readonly managed: boolean;
-  readonly purpose: "capture" | "checkpoints";
+  readonly purpose: "capture" | "checkpoints" | "state";
   readonly network: NetworkMode;
   readonly privateEndpoints: number;
   readonly containers: readonly string[];

@@ -29,6 +29,8 @@ export const BROAD_ROLES = {
 export const ROLES = {
   ...GRANTED_ROLES,
   ...BROAD_ROLES,
+  secretsUser: { name: "Key Vault Secrets User", guid: "4633458b-17de-408a-b874-0445c86b69e6" },
+  secretsOfficer: { name: "Key Vault Secrets Officer", guid: "b86a8fe4-44ce-4948-aee5-eccb2c155cd7" },
   reader: { name: "Reader", guid: "acdd72a7-3385-48ef-bd42-f606fba81ae7" },
 } as const satisfies Record<string, Role>;
 

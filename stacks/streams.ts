@@ -1,6 +1,6 @@
 import { CaptureLake, CheckpointStore, Namespace, WorkloadIdentity } from "cdktf-eventhubs";
 import type { EnvironmentStack, NamespaceProps } from "cdktf-eventhubs";
-import { PREFIX } from "./environment";
+import { PREFIX, storageName } from "./environment";
 
 type Size = Pick<NamespaceProps, "capacity" | "autoInflate">;
 
@@ -9,8 +9,8 @@ export function streams(stack: EnvironmentStack, size: { shop?: Size; iot?: Size
   const env = stack.node.id;
   const identity = (name: string): WorkloadIdentity => new WorkloadIdentity(stack, name, { name: `id-${name}-${env}` });
 
-  const lake = new CaptureLake(stack, "lake", { name: `st${PREFIX}${env}lake` });
-  const checkpoints = new CheckpointStore(stack, "checkpoints", { name: `st${PREFIX}${env}ckpt` });
+  const lake = new CaptureLake(stack, "lake", { name: storageName(env, "lake") });
+  const checkpoints = new CheckpointStore(stack, "checkpoints", { name: storageName(env, "ckpt") });
   const shop = new Namespace(stack, "shop", { name: `evhns-${PREFIX}-${env}`, ...size.shop });
 
   const orders = shop.addHub("orders", { partitionCount: 4, retentionDays: 7, capture: { lake, container: "bronze" } });

@@ -8,7 +8,7 @@ import { print, printJson, progress } from "../terminal";
 
 export function define(command: Command): void {
   command
-    .argument("[stack...]", "the stacks to deploy (default: all)")
+    .argument("[stack...]", "the stacks to deploy (default: all but the bootstraps)")
     .option("--mistake", "then plan one risky change, to show what stops it")
     .option("--json", "print JSON")
     .action(rehearse);

@@ -1,8 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { synthesize, type SynthesizedStack } from "../app";
+import { cdktfProgram, synthesize, type SynthesizedStack } from "../app";
 import { UserError } from "../errors";
 import { run, runOrFail, withScratchFolder } from "../processes";
 import { progress, step } from "../terminal";
@@ -89,14 +88,6 @@ export async function withRehearsal<T>(work: (rehearsal: Rehearsal) => Promise<T
       sandbox.stop();
     }
   });
-}
-
-function cdktfProgram(): string {
-  try {
-    return createRequire(resolve("cdktf.json")).resolve("cdktf-cli/bundle/bin/cdktf.js");
-  } catch {
-    throw new UserError("cdktf-cli is not installed in this project. Run `npm install --save-dev cdktf-cli`.");
-  }
 }
 
 function fromFirstError(output: string): string {

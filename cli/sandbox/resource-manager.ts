@@ -103,8 +103,13 @@ export class ResourceManager {
     const matches = (field: string, value: unknown): boolean =>
       [undefined, String(value).toLowerCase()].includes(wanted(field));
     const type = typeOf(collection);
-    if (type === ROLE_DEFINITIONS)
-      return this.roleDefinitions(collection).filter(({ properties }) => matches("roleName", properties.roleName));
+    if (type === ROLE_DEFINITIONS) {
+      const found = this.roleDefinitions(collection).filter((role) => matches("roleName", role.properties.roleName));
+      if (found.length > 0) return found;
+      // A role that it has never seen is taken to be defined elsewhere, such as by a bootstrap.
+      const properties = { roleName: /roleName eq '([^']*)'/.exec(filter)?.[1], type: "CustomRole", permissions: [] };
+      return [this.put(`${definitionsAt(collection)}/${randomUUID()}`, { properties })];
+    }
     if (!/^subscriptions(\/resourcegroups)?\/resources$/.test(type)) return this.store.list(collection);
 
     const scope = collection.slice(0, -"resources".length).toLowerCase();
@@ -118,7 +123,7 @@ export class ResourceManager {
 
   // A definition can be read at any scope, and answers with its id at the subscription.
   private roleDefinitions(path: string): Resource[] {
-    const collection = `${path.split("/").slice(0, 3).join("/")}/providers/Microsoft.Authorization/roleDefinitions`;
+    const collection = definitionsAt(path);
     const builtIn = Object.values(ROLES).map(({ name, guid }) => ({
       id: `${collection}/${guid}`,
       name: guid,
@@ -127,6 +132,10 @@ export class ResourceManager {
     }));
     return [...builtIn, ...this.store.all().filter(({ type }) => type === ROLE_DEFINITIONS)];
   }
+}
+
+function definitionsAt(path: string): string {
+  return `${path.split("/").slice(0, 3).join("/")}/providers/Microsoft.Authorization/roleDefinitions`;
 }
 
 function nameOf(path: string): string {

@@ -111,7 +111,8 @@ function groupBranch({ name, readers, checkpoints }: ConsumerGroupDescription, q
 }
 
 function accountBranch({ name, purpose, managed, network, containers }: AccountDescription, quote: Quote): Branch {
-  return branch(`${purpose === "capture" ? "lake" : "checkpoint store"} ${quote(name)}`, [
+  const kind = { capture: "lake", checkpoints: "checkpoint store", state: "state store" }[purpose];
+  return branch(`${kind} ${quote(name)}`, [
     managed ? NETWORKS[network] : "managed elsewhere",
     counted(containers.length, "container"),
   ]);

@@ -7,7 +7,7 @@ import { Block } from "./block";
 import { address, addressed, isToken } from "./expressions";
 import { refuse } from "./mistakes";
 import { oncePerStack } from "./once";
-import { resourceGroupOf } from "./placement";
+import { environmentOf, resourceGroupOf } from "./placement";
 
 /** Something that this stack refers to and does not manage: give its `id`, or its `name` in this subscription. */
 export interface ExistingProps {
@@ -19,12 +19,23 @@ export interface ExistingProps {
 
 export const EXISTING_OPTIONS = ["id", "name", "resourceGroup"] as const;
 
-/** The id of the subscription that the stack deploys to, as `/subscriptions/<guid>`. */
-export function subscriptionOf(scope: Construct): string {
+/** A fact about whoever runs Terraform. */
+export function callerOf(scope: Construct, attribute: "subscription_id" | "tenant_id" | "object_id"): string {
   const { friendlyUniqueId } = oncePerStack(scope, "client", (shared, id) =>
     addressed(new DataAzurermClientConfig(shared, id), "eventhubs"),
   );
-  return `/subscriptions/\${data.azurerm_client_config.${friendlyUniqueId}.subscription_id}`;
+  return `\${data.azurerm_client_config.${friendlyUniqueId}.${attribute}}`;
+}
+
+/** The id of the subscription that the stack deploys to, as `/subscriptions/<guid>`. */
+export function subscriptionOf(scope: Construct): string {
+  return `/subscriptions/${callerOf(scope, "subscription_id")}`;
+}
+
+/** Tells the environment's bootstrap, if it has one, that the pipeline needs access to this resource. */
+export function uses(scope: Construct, id: string): string {
+  if (!isToken(id)) environmentOf(scope).bootstrap?.use?.(id);
+  return id;
 }
 
 export function resourceIdOf(scope: Construct, resourceGroup: string, type: string, name: string): string {
@@ -35,7 +46,7 @@ export function resourceIdOf(scope: Construct, resourceGroup: string, type: stri
 export function checkedId(scope: Construct, option: string, id: string, type: string): string {
   if (isToken(id)) return id;
   const spelt = /[$%]\{/.test(id) ? undefined : spellResourceId(String(id), type);
-  if (spelt) return spelt;
+  if (spelt) return uses(scope, spelt);
   const example = formatResourceId({ subscriptionId: "<id>", resourceGroup: "<group>", names: [] }, type);
   refuse(scope, `${option} is ${JSON.stringify(id)}; give a resource id: ${example}`);
   return String(id);
@@ -46,7 +57,7 @@ export function locate(scope: Construct, type: string, props: ExistingProps): Re
     if (props.name === undefined) refuse(scope, "neither id nor name is given; give one");
     const { name = "unnamed" } = props;
     const resourceGroup = resourceGroupOf(scope, props);
-    return { id: resourceIdOf(scope, resourceGroup, type, name), name, resourceGroup };
+    return { id: uses(scope, resourceIdOf(scope, resourceGroup, type, name)), name, resourceGroup };
   }
   const id = checkedId(scope, "id", props.id, type);
   const segment = (index: number): string =>

@@ -22,6 +22,7 @@ export class Inventory extends Construct {
   readonly accounts: Described<"accounts">[] = [];
   readonly clusters: Described<"clusters">[] = [];
   private readonly admitted = new Set<string>();
+  bootstrap?: StackDescription["bootstrap"];
   private readonly guard = Guard.of(this);
 
   private constructor(scope: Construct, id: string) {
@@ -59,6 +60,7 @@ export class Inventory extends Construct {
       accounts: this.accounts.map((account) => account.describe()),
       clusters: this.clusters.map((cluster) => cluster.describe()),
       retired: [...this.guard.retired],
+      bootstrap: this.bootstrap,
     };
   }
 }

@@ -25,6 +25,14 @@ export interface Placement {
   readonly tags?: Tags;
 }
 
+/** What an environment's constructs know of its `BootstrapStack`. */
+export interface Bootstrap {
+  /** The name of the custom role that it defines for scalers. */
+  readonly scalerRole: string;
+  /** Gives the pipeline the access that it needs to a resource which the environment refers to. */
+  use?(id: string): void;
+}
+
 /** What an `EnvironmentStack` passes down to its constructs. */
 export interface Environment extends PlacementProps {
   /** A reference to the group, where the stack creates it. */
@@ -32,6 +40,7 @@ export interface Environment extends PlacementProps {
   readonly ephemeral?: boolean;
   readonly network?: Network;
   readonly monitoring?: boolean | Monitoring;
+  readonly bootstrap?: Bootstrap;
 }
 
 export const ENVIRONMENT_CONTEXT = "cdktf-eventhubs:environment";

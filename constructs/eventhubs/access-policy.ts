@@ -2,7 +2,7 @@ import { EventhubAuthorizationRule } from "@cdktf/provider-azurerm/lib/eventhub-
 import { KeyVaultSecret } from "@cdktf/provider-azurerm/lib/key-vault-secret";
 import { TerraformOutput } from "cdktf";
 import { Construct } from "constructs";
-import { checkedId } from "../core/existing";
+import { checkedId, uses } from "../core/existing";
 import { addressed, keyOf, ref } from "../core/expressions";
 import { checkChoice, checkName, checkOptions, checkSameStack, claim, refuse } from "../core/mistakes";
 import type { Hub } from "./hub";
@@ -56,6 +56,7 @@ export class AccessPolicy extends Construct {
       checkName(this, "secret", secret.name);
       claim(this, `secret "${secret.name}" in ${secret.vaultId}`, "give each policy its own");
       const keyVaultId = checkedId(this, "secret.vaultId", secret.vaultId, "Microsoft.KeyVault/vaults");
+      uses(this, `${keyVaultId}/secrets/${secret.name}`);
       const contentType = "Event Hubs connection string";
       addressed(new KeyVaultSecret(this, "Secret", { name: secret.name, keyVaultId, value, contentType }), ...keys);
     } else {

@@ -4,7 +4,7 @@ import { Fn, type Postcondition } from "cdktf";
 import { Construct } from "constructs";
 import { CUSTOMER_KEY_GUARD } from "../../model/addresses";
 import { afterItTakesEffect, grant, type Grantee } from "../access/grants";
-import { checkedId } from "../core/existing";
+import { checkedId, uses } from "../core/existing";
 import { address, addressed, isToken, keyOf, ref } from "../core/expressions";
 import { Guard } from "../core/guard";
 import { checkName, checkOptions } from "../core/mistakes";
@@ -33,7 +33,8 @@ export class Encryption extends Construct {
     const vaultId = checkedId(scope, "customerKey.vaultId", key.vaultId, "Microsoft.KeyVault/vaults");
     const vault = isToken(vaultId) ? Fn.lower(Fn.basename(vaultId)) : String(vaultId.split("/").at(-1)).toLowerCase();
 
-    const target = { id: `${vaultId}/keys/${key.name}`, keys: [keyOf(this, vault), "$keys", keyOf(this, key.name)] };
+    const keyId = uses(scope, `${vaultId}/keys/${key.name}`);
+    const target = { id: keyId, keys: [keyOf(this, vault), "$keys", keyOf(this, key.name)] };
     const access = grant(scope, target, "keyUser", identity);
     // When the key changes, the namespace needs the old one until it has moved to the new.
     access.lifecycle = { createBeforeDestroy: true };

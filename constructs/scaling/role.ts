@@ -3,17 +3,18 @@ import { RoleDefinition } from "@cdktf/provider-azurerm/lib/role-definition";
 import type { Construct } from "constructs";
 import { isGuid } from "../../model/names";
 import { SCALER_ACTIONS } from "../../model/roles";
-import type { Grantee } from "../access/grants";
+import { assignmentName, type Grantee } from "../access/grants";
 import { subscriptionOf } from "../core/existing";
 import { addressed, isToken, literal, lowerCased, ref } from "../core/expressions";
 import { refuse } from "../core/mistakes";
+import { environmentOf } from "../core/placement";
 import type { NamespaceLink } from "../eventhubs/namespace-base";
 
-/** With neither option the schedule defines a role, which the deployer must be allowed to do. */
+/** With neither option and no bootstrap, the schedule defines a role, which the deployer must be allowed to do. */
 export interface RoleOptions {
   /**
    * An existing role that may read and write namespaces and read metrics. It is looked up at apply.
-   * @default a role that the schedule defines
+   * @default the bootstrap's role, else one that the schedule defines
    */
   readonly roleName?: string;
   /** The same, by its GUID or its resource id. */
@@ -27,10 +28,12 @@ export function assignScalerRole(
   owner: Construct,
   namespace: NamespaceLink,
   scaler: Grantee,
-  { roleName, roleId }: RoleOptions,
+  { roleId, ...options }: RoleOptions,
 ): RoleAssignment {
+  const roleName = options.roleName ?? (roleId ? undefined : environmentOf(owner).bootstrap?.scalerRole);
   if (roleName && roleId) refuse(owner, "both roleName and roleId are given; keep one");
   const assignment = new RoleAssignment(owner, "Assignment", {
+    name: assignmentName(namespace.id, "scaler", scaler.principalId),
     scope: namespace.id,
     principalId: scaler.principalId,
     principalType: "ServicePrincipal",

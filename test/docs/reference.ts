@@ -31,7 +31,7 @@ export function referencePage() {
     const rows = checker
       .getDeclaredTypeOfSymbol(symbol)
       .getProperties()
-      .filter((option) => isOurs(option) && !inherited.includes(option))
+      .filter((option) => isOurs(option) && !tag(option, "internal") && !inherited.includes(option))
       .map((option) => {
         const type = checker.typeToString(
           checker.getNonNullableType(checker.getTypeOfSymbol(option)),

@@ -1,0 +1,171 @@
+import { ResourceGroup } from "@cdktf/provider-azurerm/lib/resource-group";
+import { TerraformOutput } from "cdktf";
+import type { Construct } from "constructs";
+import { PIPELINE_OUTPUT, previewNameProblem, previewStackOf, STAGES, STATE_CONTAINERS } from "../../model/bootstrap";
+import type { PipelineIds, Stage } from "../../model/bootstrap";
+import { grant, granteeOf, type Principal, type Target } from "../access/grants";
+import { WorkloadIdentity } from "../access/workload-identity";
+import { callerOf, forget, subscriptionOf } from "../core/existing";
+import { address, addressed, isToken, ref } from "../core/expressions";
+import { Inventory } from "../core/inventory";
+import { checkChoice, checkName, checkOptions, claim, refuse } from "../core/mistakes";
+import { placementOf } from "../core/placement";
+import { EnvironmentStack, type EnvironmentStackProps } from "../environment-stack";
+import type { AccountProps } from "../storage/account";
+import { ON_GROUP, ON_STATE, RESOURCE_PROVIDERS } from "./permissions";
+import { PipelineAccess } from "./pipeline-access";
+import { StateStore } from "./state-store";
+import { checkedTrust, federate, type Trust } from "./trust";
+
+type Shared = "location" | "resourceGroup" | "resourceGroupExists" | "subscriptionId" | "tags";
+
+export interface BootstrapStackProps extends Pick<EnvironmentStackProps, Shared>, Pick<AccountProps, "replication"> {
+  /** The name of the environment, of its stack and of its GitHub environment. */
+  readonly environment: string;
+  /**
+   * When a merge deploys it. Environments of one stage go side by side.
+   * @default the environment's name where that is a stage, else `"prod"`: last, and after an approval
+   */
+  readonly stage?: Stage;
+  /** The storage account for the state. Global: 3 to 24 lower-case letters and digits. */
+  readonly stateAccount: string;
+  /** @default nobody */
+  readonly trust?: Trust;
+  /**
+   * Who else may use the state, to run the bootstrap again or to free a lock.
+   * @default only whoever ran the bootstrap first
+   */
+  readonly operators?: readonly Principal[];
+}
+
+/** What is left to choose for a stack whose place the bootstrap has fixed. */
+export type BootstrappedProps = Pick<EnvironmentStackProps, "network" | "monitoring">;
+
+const OPTIONS = ["environment", "stage", "stateAccount", "replication", "trust", "operators"] as const;
+const SHARED = ["location", "resourceGroup", "resourceGroupExists", "subscriptionId", "tags"] as const;
+
+/**
+ * What a pipeline needs before it can deploy an environment: a resource group, a place for the state, and
+ * identities to sign in as. An owner of the subscription deploys it with `evh bootstrap`.
+ */
+export class BootstrapStack extends EnvironmentStack {
+  readonly stage: Stage;
+  /** Absent for previews, which are never planned. */
+  readonly planIdentity?: WorkloadIdentity;
+  readonly deployIdentity: WorkloadIdentity;
+  private readonly access: PipelineAccess;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: BootstrapStackProps,
+  ) {
+    const { environment, location, resourceGroup, subscriptionId, tags, stateAccount, replication } = props;
+    // A group of its own, where the deploy identity has no say over its own trust or the state's versions.
+    super(scope, id, {
+      location,
+      subscriptionId,
+      tags,
+      resourceGroup: `${resourceGroup}-bootstrap`,
+      state: { storageAccount: stateAccount, container: STATE_CONTAINERS.bootstrap },
+    });
+    this.stage = props.stage ?? STAGES.find((stage) => stage === environment) ?? "prod";
+    this.check();
+    this.provider.resourceProvidersToRegister = RESOURCE_PROVIDERS;
+
+    const state = new StateStore(this, "state", { name: stateAccount, replication });
+    state.container(STATE_CONTAINERS.bootstrap);
+    this.admitOperators(state);
+
+    const { plan, deploy, ...trust } = checkedTrust(this, environment, props.trust ?? {});
+    const identity = (who: string): WorkloadIdentity =>
+      new WorkloadIdentity(this, who, { name: `id-${who}-${environment}` });
+    this.deployIdentity = identity("deploy");
+    federate(this.deployIdentity, deploy);
+    if (this.stage !== "preview") federate((this.planIdentity = identity("plan")), plan);
+
+    const identities = { plan: this.planIdentity, deploy: this.deployIdentity };
+    this.access = new PipelineAccess(this, { ...identities, state, resourceGroup, subscriptionId });
+    this.access.permit(this.environmentGroup(state), ON_GROUP);
+    this.access.permit(state.container(STATE_CONTAINERS.environment).target, ON_STATE);
+
+    const value: PipelineIds = {
+      tenant: callerOf(this, "tenant_id"),
+      subscription: callerOf(this, "subscription_id"),
+      plan: identities.plan?.grantee.clientId,
+      deploy: identities.deploy.grantee.clientId,
+    };
+    new TerraformOutput(this, PIPELINE_OUTPUT, { description: "Who the pipeline signs in as.", value });
+    Inventory.of(this).bootstrap = { environment, stage: this.stage, stateAccount, ...trust };
+  }
+
+  /**
+   * The environment's own stack, in the group and with the state that this one makes.
+   * The identities get access to whatever its constructs refer to elsewhere, such as a subnet or a vault.
+   */
+  addEnvironment(props: BootstrappedProps = {}): EnvironmentStack {
+    if (this.stage === "preview") refuse(this, `its stage is "preview"; call addPreview, or give another stage`);
+    checkOptions(this, props, ["network", "monitoring"]);
+    return this.addStack(this.props.environment, { ...props, bootstrap: this.access });
+  }
+
+  /** An ephemeral stack, `<environment>-<name>`. Previews share the group, and get no access beyond it. */
+  addPreview(name: string): EnvironmentStack {
+    if (this.stage !== "preview") refuse(this, `a preview would share its group; give previews their own bootstrap`);
+    const problem = previewNameProblem(name);
+    if (problem) throw new Error(`${this.node.path}: ${problem}`);
+    const bootstrap = { scalerRole: this.access.scalerRole };
+    return this.addStack(previewStackOf(this.props.environment, name), { bootstrap, ephemeral: true });
+  }
+
+  private addStack(id: string, props: Partial<EnvironmentStackProps>): EnvironmentStack {
+    const { location, resourceGroup, subscriptionId, tags, stateAccount } = this.props;
+    const place = { location, resourceGroup, subscriptionId, tags, resourceGroupExists: true };
+    const state = { storageAccount: stateAccount };
+    return new EnvironmentStack(this.node.scope as Construct, id, { ...props, ...place, state });
+  }
+
+  private check(): void {
+    const { environment, resourceGroup, stateAccount, subscriptionId } = this.props;
+    checkOptions(this, this.props, [...OPTIONS, ...SHARED]);
+    checkChoice(this, "stage", this.stage, STAGES);
+    checkName(this, "resource group", resourceGroup);
+    if (!/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(environment ?? "")) {
+      refuse(this, `environment is ${JSON.stringify(environment)}; use lower-case letters, digits and single '-'`);
+    }
+    if (isToken(resourceGroup) || isToken(stateAccount)) {
+      refuse(this, "resourceGroup and stateAccount must be known before any deploy; give them as plain text");
+    }
+    claim(this, `environment "${environment}"`, "give each bootstrap its own");
+    for (const group of [resourceGroup, `${resourceGroup}-bootstrap`]) {
+      const where = subscriptionId ? ` in ${subscriptionId}` : "";
+      claim(this, `resource group "${group}"${where}`, "one pipeline could change the other's, so give each its own");
+    }
+  }
+
+  private environmentGroup(state: StateStore): Target {
+    const { resourceGroup: name, resourceGroupExists } = this.props;
+    const keys = ["$environment"];
+    if (resourceGroupExists) {
+      forget(this, "azurerm_resource_group", "environment");
+      return { id: `${subscriptionOf(this)}/resourceGroups/${name}`, keys };
+    }
+    const { location, tags } = placementOf(this, {});
+    const lifecycle = { preventDestroy: true };
+    const group = new ResourceGroup(this, "EnvironmentGroup", { name, location, tags, lifecycle });
+    // The account's global name is what a first run most often fails on, and should leave little behind.
+    group.dependsOn = [address(state.resource)];
+    return { id: ref(addressed(group, "environment"), "id"), keys };
+  }
+
+  // Owning a subscription gives no access to its blobs.
+  private admitOperators({ link }: StateStore): void {
+    const first = { name: "first operator", key: "$first", principalId: callerOf(this, "object_id") };
+    grant(this, { id: link.id, keys: [link.key] }, "blobContributor", first).lifecycle = {
+      ignoreChanges: ["name", "principal_id"],
+    };
+    // On the group, since Azure would refuse a twin of the first operator's assignment.
+    const group = { id: ref(this.resource as ResourceGroup, "id"), keys: ["$bootstrap"] };
+    for (const operator of this.props.operators ?? []) grant(this, group, "blobContributor", granteeOf(this, operator));
+  }
+}

@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
+import { RoleDefinition } from "@cdktf/provider-azurerm/lib/role-definition";
+import { Construct } from "constructs";
+import { addressOf } from "../../model/addresses";
+import { parseResourceId } from "../../model/resource-id";
+import { ROLES } from "../../model/roles";
+import type { Target } from "../access/grants";
+import type { WorkloadIdentity } from "../access/workload-identity";
+import { subscriptionOf } from "../core/existing";
+import { address, addressed, ref } from "../core/expressions";
+import { once } from "../core/once";
+import type { Bootstrap } from "../core/placement";
+import { CUSTOM_ROLES, ON_OUTSIDE, onlyProjectRoles, SECRET } from "./permissions";
+import type { CustomRole, Permissions, RoleKey } from "./permissions";
+import type { StateStore } from "./state-store";
+
+interface PipelineAccessProps {
+  readonly plan?: WorkloadIdentity;
+  readonly deploy: WorkloadIdentity;
+  readonly state: StateStore;
+  readonly resourceGroup: string;
+  readonly subscriptionId?: string;
+}
+
+/** The roles of an environment's two identities, and the custom roles that only an owner can define. */
+export class PipelineAccess extends Construct implements Bootstrap {
+  readonly scalerRole: string;
+
+  constructor(
+    scope: Construct,
+    private readonly props: PipelineAccessProps,
+  ) {
+    super(scope, "Access");
+    this.scalerRole = String(this.customRole("scaler").nameInput);
+  }
+
+  /** `elsewhere` is the target's subscription, where it may not be this stack's. */
+  permit(target: Target, permissions: Permissions, elsewhere?: string): void {
+    for (const who of ["plan", "deploy"] as const) {
+      const identity = this.props[who];
+      if (identity) for (const role of permissions[who] ?? []) this.assign(target, role, identity, elsewhere);
+    }
+  }
+
+  use(id: string): void {
+    const parsed = parseResourceId(id);
+    if (!parsed) return;
+    const { type, resourceGroup, names } = parsed;
+    const subscription = parsed.subscriptionId.toLowerCase();
+    const own = this.props.subscriptionId?.toLowerCase();
+    const isNamedHere = id.startsWith("/subscriptions/${");
+    const elsewhere = isNamedHere || subscription === own ? undefined : subscription;
+    const isInside = resourceGroup.toLowerCase() === this.props.resourceGroup.toLowerCase() && !(own && elsewhere);
+    const parent = id.split("/").slice(0, -2).join("/");
+    // Keyed alike however the id is written, since Azure refuses a second, equal assignment.
+    const keys = [resourceGroup, String(type.split("/")[1]), ...names];
+
+    if (type === SECRET) {
+      // Pull requests read this one secret only. A deploy may have to recover or purge it, which takes the vault.
+      this.permit({ id, keys }, { plan: ["secretsUser"] });
+      this.permit({ id: parent, keys: keys.slice(0, -1) }, { deploy: ["secretsOfficer"] });
+    } else if (type === "microsoft.network/virtualnetworks/subnets") {
+      // DNS zones are linked to the whole network.
+      this.use(parent);
+    } else if (!isInside) {
+      this.permit({ id, keys }, ON_OUTSIDE[type] ?? {}, elsewhere);
+    }
+  }
+
+  private assign(target: Target, role: RoleKey, identity: WorkloadIdentity, elsewhere?: string): void {
+    once(this, addressOf(identity.node.id, role, ...target.keys), (scope, id) => {
+      const assignment = new RoleAssignment(scope, id, {
+        scope: target.id,
+        principalId: identity.grantee.principalId,
+        principalType: "ServicePrincipal",
+        ...(isCustom(role)
+          ? { roleDefinitionId: ref(this.customRole(role, elsewhere), "role_definition_resource_id") }
+          : { roleDefinitionName: ROLES[role].name }),
+        ...(role === "roleAdministrator" && {
+          condition: onlyProjectRoles(String(this.customRole("scaler").roleDefinitionIdInput)),
+          conditionVersion: "2.0",
+        }),
+      });
+      assignment.overrideLogicalId(id);
+      return assignment;
+    });
+  }
+
+  private customRole(role: CustomRole, elsewhere?: string): RoleDefinition {
+    const keys = elsewhere ? [role, elsewhere] : [role];
+    return once(this, keys.join("-"), (scope, id) => {
+      const { state } = this.props;
+      // A role's name must be unique in the tenant, as the account's is in the world.
+      const name = `Event Hubs ${role} for ${state.name}${elsewhere ? ` in ${elsewhere}` : ""}`;
+      const subscription = elsewhere ? `/subscriptions/${elsewhere}` : subscriptionOf(this);
+      const { description, actions } = CUSTOM_ROLES[role];
+      const definition = new RoleDefinition(scope, id, {
+        name,
+        description,
+        roleDefinitionId: guidOf(name),
+        scope: subscription,
+        assignableScopes: [subscription],
+        permissions: [{ actions: [...actions] }],
+      });
+      definition.dependsOn = [address(state.resource)];
+      return addressed(definition, ...keys);
+    });
+  }
+}
+
+function isCustom(role: RoleKey): role is CustomRole {
+  return role in CUSTOM_ROLES;
+}
+
+function guidOf(text: string): string {
+  const hex = createHash("sha256").update(text).digest("hex");
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}

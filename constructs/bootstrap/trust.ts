@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import type { BootstrapDescription } from "../../model/bootstrap";
+import type { WorkloadIdentity } from "../access/workload-identity";
+import { addressed, literal, ref } from "../core/expressions";
+import { checkOptions, refuse } from "../core/mistakes";
+
+/** A token that Entra ID accepts in place of a secret. Both values must match exactly, letter case included. */
+export interface Federation {
+  readonly issuer: string;
+  readonly subject: string;
+}
+
+/** Who may sign in as the pipeline. */
+export interface Trust {
+  /** A repository as its tokens name it: `"owner/name"`, or `"owner@123/name@456"` where subjects are immutable. */
+  readonly github?: string;
+  /**
+   * The GitHub branch that deploys, and that looks for drift.
+   * @default "main"
+   */
+  readonly branch?: string;
+  /** More who may plan: an Azure DevOps service connection, or a customized GitHub subject. */
+  readonly plan?: readonly Federation[];
+  /** More who may deploy. */
+  readonly deploy?: readonly Federation[];
+}
+
+interface CheckedTrust extends Pick<BootstrapDescription, "github" | "trustsOthers"> {
+  readonly plan: readonly Federation[];
+  readonly deploy: readonly Federation[];
+}
+
+const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
+const REPOSITORY = /^([\w-]+\/[\w.-]+|[\w-]+@\d+\/[\w.-]+@\d+)$/;
+const MOST_CREDENTIALS = 20;
+
+export function checkedTrust(scope: Construct, environment: string, trust: Trust): CheckedTrust {
+  checkOptions(scope, trust, ["github", "branch", "plan", "deploy"]);
+  const { github, branch = "main", plan = [], deploy = [] } = trust;
+  if (github !== undefined && (!REPOSITORY.test(github) || github.endsWith(".git"))) {
+    refuse(scope, `trust.github is ${JSON.stringify(github)}; give "owner/name" or "owner@123/name@456"`);
+  }
+  if (!/^\w[\w./-]*$/.test(branch) || branch.startsWith("refs/")) {
+    refuse(scope, `trust.branch is ${JSON.stringify(branch)}; give one branch's name, such as "main"`);
+  }
+  const fromGitHub = (...endings: string[]): Federation[] =>
+    github ? endings.map((ending) => ({ issuer: GITHUB_ISSUER, subject: `repo:${github}:${ending}` })) : [];
+  const checked = {
+    plan: distinct(scope, "plan", [...fromGitHub("pull_request", `ref:refs/heads/${branch}`), ...plan]),
+    deploy: distinct(scope, "deploy", [...fromGitHub(`environment:${environment}`), ...deploy]),
+  };
+  for (const { subject } of checked.deploy) {
+    if (!/:pull_request(:|$)/.test(subject) && !checked.plan.some((each) => each.subject === subject)) continue;
+    refuse(scope, `trust.deploy holds "${subject}", so unreviewed code could deploy; give it a subject of its own`);
+  }
+  const repository = String(github).replace(/@\d+/g, "");
+  return { ...checked, ...(github && { github: { repository, branch } }), trustsOthers: deploy.length > 0 };
+}
+
+function distinct(scope: Construct, option: string, federations: Federation[]): Federation[] {
+  for (const federation of federations) {
+    checkOptions(scope, federation, ["issuer", "subject"]);
+    const { issuer, subject } = federation;
+    if (!/^https:\/\/\S+$/.test(issuer) || typeof subject !== "string" || !/^[^\s*]([^*]*[^\s*])?$/.test(subject)) {
+      const wayOut = "give an https issuer and a whole subject, with no wildcard and no space at either end";
+      refuse(scope, `trust.${option} holds ${JSON.stringify(federation)}; ${wayOut}`);
+    }
+  }
+  const unique = [...new Map(federations.map((each) => [nameOf(each), each])).values()];
+  if (unique.length > MOST_CREDENTIALS) {
+    refuse(scope, `trust.${option} comes to ${unique.length}, but an identity takes ${MOST_CREDENTIALS}; remove some`);
+  }
+  return unique;
+}
+
+// Named after its content, so that reordering the list changes nothing.
+function nameOf({ issuer, subject }: Federation): string {
+  return `trust-${createHash("sha256").update(`${issuer} ${subject}`).digest("hex").slice(0, 12)}`;
+}
+
+export function federate(identity: WorkloadIdentity, federations: readonly Federation[]): void {
+  for (const federation of federations) {
+    const name = nameOf(federation);
+    // The bindings know only the arguments that azurerm 5 drops.
+    const credential = new TerraformResource(identity, name, {
+      terraformResourceType: "azurerm_federated_identity_credential",
+    });
+    const settings = {
+      name,
+      user_assigned_identity_id: ref(identity.resource, "id"),
+      audience: ["api://AzureADTokenExchange"],
+      issuer: literal(federation.issuer),
+      subject: literal(federation.subject),
+    };
+    for (const [argument, value] of Object.entries(settings)) credential.addOverride(argument, value);
+    addressed(credential, identity.node.id, name);
+  }
+}

@@ -1,0 +1,47 @@
+/** A merge goes through the first three in order, and `prod` waits for an approval. Previews are made on request. */
+export const STAGES = ["dev", "staging", "prod", "preview"] as const;
+
+export type Stage = (typeof STAGES)[number];
+
+/** The pipeline may use the first container only. */
+export const STATE_CONTAINERS = { environment: "tfstate", bootstrap: "bootstrap" } as const;
+
+/** The variable through which `evh preview` names the preview that the app should declare. */
+export const PREVIEW_VARIABLE = "EVH_PREVIEW";
+
+/** The bootstrap stack's output that holds its `PipelineIds`. */
+export const PIPELINE_OUTPUT = "pipeline";
+
+/** Who an environment's pipeline signs in as. None of it is secret. */
+export interface PipelineIds {
+  readonly tenant: string;
+  readonly subscription: string;
+  /** A client id. Previews have none. */
+  readonly plan?: string;
+  /** A client id. */
+  readonly deploy?: string;
+}
+
+export interface BootstrapDescription {
+  readonly environment: string;
+  readonly stage: Stage;
+  readonly stateAccount: string;
+  /** The repository as `owner/name`, and the branch that deploys. */
+  readonly github?: { readonly repository: string; readonly branch: string };
+  /** Whether anything besides GitHub may sign in. */
+  readonly trustsOthers: boolean;
+}
+
+export function stateKeyOf(stack: string): string {
+  return `${stack}.tfstate`;
+}
+
+export function previewStackOf(environment: string, name: string): string {
+  return `${environment}-${name}`;
+}
+
+/** What is wrong with a preview's name, or nothing. It ends up in storage account names. */
+export function previewNameProblem(name: string): string | undefined {
+  if (/^[a-z0-9]+$/.test(name)) return undefined;
+  return `preview name ${JSON.stringify(name)} is not valid; use lower-case letters and digits, such as "pr42"`;
+}
