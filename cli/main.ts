@@ -21,6 +21,12 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["emulator", "write the Event Hubs emulator's Config.json for a stack", () => import("./commands/emulator")],
   ["adopt", "write code for a live namespace, or for an emulator's Config.json", () => import("./commands/adopt")],
   ["init", "start a new deployment project", () => import("./commands/init")],
+  ["bootstrap", "prepare a subscription for an environment's pipeline", () => import("./commands/bootstrap")],
+  ["environments", "list the environments, in the order that a merge deploys", () => import("./commands/environments")],
+  ["deploy", "review a stack, deploy it, and require an empty plan", () => import("./commands/deploy")],
+  ["preview", "create or destroy a preview environment", () => import("./commands/preview")],
+  ["unlock", "free the state lock that a killed deploy left", () => import("./commands/unlock")],
+  ["comment", "put a review on the pull request, in one comment", () => import("./commands/comment")],
 ];
 
 async function main(): Promise<void> {

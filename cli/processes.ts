@@ -10,6 +10,8 @@ export interface RunOptions {
   readonly shell?: boolean;
   /** Sees standard output as it arrives. */
   readonly onOutput?: (text: string) => void;
+  /** Passes the first interrupt on in its own way, and says whether it could. */
+  readonly interrupt?: (pid: number) => boolean;
 }
 
 export interface RunResult {
@@ -18,7 +20,7 @@ export interface RunResult {
   readonly stderr: string;
 }
 
-const running = new Set<ChildProcess>();
+const running = new Map<ChildProcess, RunOptions>();
 const scratchFolders = new Set<string>();
 let interrupted = false;
 
@@ -31,7 +33,7 @@ export function run(program: string, args: readonly string[], options: RunOption
       stdio: ["ignore", "pipe", "pipe"],
       detached: process.platform !== "win32",
     });
-    running.add(child);
+    running.set(child, options);
     let stdout = "";
     let stderr = "";
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
@@ -76,8 +78,9 @@ export function cleanUpOnInterrupt(): void {
   const stop = async (signal: NodeJS.Signals): Promise<void> => {
     const order = interrupted ? "SIGKILL" : "SIGINT";
     interrupted = true;
-    const closing = [...running].map((child) => new Promise((resolve) => child.on("close", resolve)));
-    for (const { pid } of running) {
+    const closing = [...running.keys()].map((child) => new Promise((resolve) => child.on("close", resolve)));
+    for (const [{ pid }, { interrupt }] of running) {
+      if (pid && order === "SIGINT" && interrupt?.(pid)) continue;
       try {
         if (pid) process.kill(process.platform === "win32" ? pid : -pid, order);
       } catch {

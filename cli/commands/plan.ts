@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { synthesize } from "../app";
 import { UserError } from "../errors";
+import { engineFor } from "../pipeline/sign-in";
 import { cleanUpOnInterrupt } from "../processes";
 import { reviewStacks } from "../review/planner";
 import { loadSettings, orFailure, report, withReportOptions, type ReportOptions } from "../review/report";
@@ -14,7 +15,7 @@ interface Options extends ReportOptions {
 
 export function define(command: Command): void {
   command
-    .argument("[stack...]", "the stacks to plan (default: all)")
+    .argument("[stack...]", "the stacks to plan (default: all but the bootstraps)")
     .option("--sandbox", "need no Azure: deploy a commit into the sandbox, and plan against that")
     .option("--base <ref>", "the commit for --sandbox (default: HEAD)");
   withReportOptions(command).action(plan);
@@ -37,9 +38,5 @@ async function review(
 ): Promise<(EnvironmentReview | Failure)[]> {
   if (sandbox) return (await import("../review/sandbox-review")).reviewInSandbox(names, base, settings);
   const stacks = await step("Synthesizing", () => synthesize(names));
-  const engine = {
-    program: process.env.TERRAFORM_BINARY_NAME || "terraform",
-    env: { CHECKPOINT_DISABLE: "1", ...process.env },
-  };
-  return reviewStacks(stacks, engine, settings);
+  return reviewStacks(stacks, ({ name }) => engineFor(name, "plan"), settings);
 }

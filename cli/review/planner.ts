@@ -36,7 +36,7 @@ export interface Configuration {
   resource?: Record<string, Record<string, { lifecycle?: Lifecycle; [attribute: string]: unknown }>>;
 }
 
-const CONFIGURATION_FILE = "cdk.tf.json";
+export const CONFIGURATION_FILE = "cdk.tf.json";
 
 /** Each plan keeps a provider of about 400 MB running. */
 const AT_ONCE = 4;
@@ -47,7 +47,7 @@ const GUARD_ERROR =
 /** Plans and reviews the stacks side by side. */
 export async function reviewStacks(
   stacks: readonly SynthesizedStack[],
-  engine: Engine,
+  engines: Engine | ((stack: SynthesizedStack) => Engine),
   settings: Settings,
 ): Promise<(EnvironmentReview | Failure)[]> {
   const outcomes: (EnvironmentReview | Failure)[] = [];
@@ -56,6 +56,7 @@ export async function reviewStacks(
   const worker = async (): Promise<void> => {
     for (const [index, stack] of waiting) {
       const work = async (): Promise<EnvironmentReview> => {
+        const engine = typeof engines === "function" ? engines(stack) : engines;
         // Terraform's shared plugin cache breaks if two runs fill it at once.
         const init = (engine.env.TF_PLUGIN_CACHE_DIR ? lastInit : Promise.resolve()).then(() =>
           initialize(stack, engine),

@@ -10,7 +10,14 @@ afterEach(() => rmSync(folder, { recursive: true }));
 test("a new project has this repository's deployment and pipelines, and names the checkout as its source", () => {
   const project = join(folder, "My Streams");
   const written = writeProject(project);
-  for (const path of ["main.ts", "stacks/prod.ts", "cdktf.json", "test/stacks/rules.test.ts"]) {
+  for (const path of [
+    "main.ts",
+    "stacks/prod.ts",
+    "cdktf.json",
+    "test/stacks/rules.test.ts",
+    ".github/workflows/deploy.yml",
+    ".azure-pipelines/deploy.yml",
+  ]) {
     expect(readFileSync(join(project, path), "utf8")).toBe(readFileSync(path, "utf8"));
   }
   expect(written.filter((path) => /^(dist|docs|cli|constructs)\//.test(path))).toEqual([]);

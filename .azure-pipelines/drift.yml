@@ -1,0 +1,23 @@
+parameters:
+  - name: environments
+    type: object
+
+jobs:
+  - job: drift
+    displayName: Compare Azure with the code
+    steps:
+      - template: set-up.yml
+      - ${{ each environment in parameters.environments }}:
+          - template: sign-in.yml
+            parameters:
+              environment: ${{ environment }}
+              as: plan
+      - bash: |
+          read -ra environments <<< "$LIVE"
+          npm run -s evh -- plan "${environments[@]}" --expect-empty --markdown-file "$AGENT_TEMPDIRECTORY/review.md"
+        name: drift
+        env:
+          LIVE: ${{ join(' ', parameters.environments) }}
+          SYSTEM_ACCESSTOKEN: $(System.AccessToken)
+          SYSTEM_OIDCREQUESTURI: $(System.OidcRequestUri)
+      - template: summary.yml

@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { bootstrap } from "../bootstrap/bootstrap";
+import { nextSteps } from "../bootstrap/next-steps";
+import { UserError } from "../errors";
+import { survey } from "../pipeline/environments";
+import { formatIds, variableOf } from "../pipeline/sign-in";
+import { cleanUpOnInterrupt, withScratchFolder } from "../processes";
+import { print, printJson, progress, step } from "../terminal";
+
+export function define(command: Command): void {
+  command
+    .argument("<environment>")
+    .option("--yes", "do not ask first")
+    .option("--json", "print JSON")
+    .action((name: string, { yes, json }: { yes?: boolean; json?: boolean }) => {
+      cleanUpOnInterrupt();
+      return withScratchFolder(async (outdir) => {
+        const { bootstraps } = await step("Synthesizing", () => survey(outdir));
+        const target = bootstraps.find(({ environment, stack }) => [environment, stack.name].includes(name));
+        if (!target) {
+          const known = bootstraps.map(({ environment }) => environment).join(", ");
+          throw new UserError(`"${name}" has no BootstrapStack. ${known ? `These have: ${known}` : "Add one"}.`);
+        }
+        const { environment } = target;
+        const { changed, ids } = await bootstrap(target, yes);
+        progress(changed ? `Bootstrapped ${environment}.` : `${environment} is bootstrapped already. Nothing changed.`);
+        const variables = { [variableOf(environment)]: formatIds(ids) };
+        if (json) printJson({ environment, changed, ids, variables });
+        else print(nextSteps(target, ids));
+      });
+    });
+}

@@ -1,0 +1,33 @@
+import { Option, type Command } from "commander";
+import { STAGES } from "../../model/bootstrap";
+import { survey } from "../pipeline/environments";
+import { idsOf, variableOf } from "../pipeline/sign-in";
+import { cleanUpOnInterrupt, withScratchFolder } from "../processes";
+import { print, printJson, table } from "../terminal";
+
+export function define(command: Command): void {
+  command
+    .option("--names", "print on one line those that a merge deploys: their variable is set")
+    .addOption(new Option("--stages", "print the same by stage, as a GitHub Actions step's outputs").conflicts("names"))
+    .addOption(new Option("--json", "print JSON").conflicts(["names", "stages"]))
+    .action(list);
+}
+
+async function list(options: { json?: boolean; names?: boolean; stages?: boolean }): Promise<void> {
+  cleanUpOnInterrupt();
+  const { bootstraps } = await withScratchFolder(survey);
+  const environments = bootstraps
+    .map(({ environment: name, stage }) => ({ name, stage, variable: variableOf(name), set: Boolean(idsOf(name)) }))
+    .sort((one, other) => STAGES.indexOf(one.stage) - STAGES.indexOf(other.stage));
+  if (options.json) return printJson({ environments });
+  if (!options.names && !options.stages) {
+    const rows = environments.map(({ name, stage, variable, set }) => [name, stage, variable, set ? "set" : "not set"]);
+    return print(table([["Environment", "Stage", "Variable"], ...rows]));
+  }
+  const live = environments.filter(({ stage, set }) => set && stage !== "preview");
+  if (options.names) return print(live.map(({ name }) => name).join(" "));
+  for (const stage of STAGES.filter((each) => each !== "preview")) {
+    const names = live.filter((each) => each.stage === stage).map(({ name }) => name);
+    print(`${stage}=${names.length > 0 ? JSON.stringify(names) : ""}`);
+  }
+}

@@ -1,0 +1,73 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { run } from "../../cli/processes";
+import type { Sandbox } from "../../cli/sandbox/sandbox";
+import { scratchFolder } from "./deployment";
+import { stepOf } from "./pipelines";
+import { EVH, writeProject } from "./project";
+
+/** A copy of the sample deployment, with its owner at a terminal and its pipelines' steps. */
+export class Team {
+  readonly folder: string;
+  readonly temporary = scratchFolder();
+  readonly variables: Record<string, string> = {};
+
+  constructor(private readonly sandbox: Sandbox) {
+    const files = ["main.ts", ...readdirSync("stacks").map((name) => `stacks/${name}`)];
+    this.folder = writeProject(scratchFolder(), {
+      ...Object.fromEntries(files.map((file) => [file, readFileSync(file, "utf8")])),
+      "package.json": JSON.stringify({ scripts: { evh: `node ${EVH}` } }),
+    });
+    this.edit("stacks/environment.ts", "const TRUST: Trust = {}", 'const TRUST: Trust = { github: "acme/streams" }');
+  }
+
+  /** Returns a function that undoes the edit. */
+  edit(file: string, from: string, to: string) {
+    const path = join(this.folder, file);
+    const before = readFileSync(path, "utf8");
+    if (!before.includes(from)) throw new Error(`${file} does not hold ${from}`);
+    writeFileSync(path, before.replace(from, to));
+    return () => writeFileSync(path, before);
+  }
+
+  /** Runs `evh` as the subscription's owner. */
+  evh(...args: string[]) {
+    return run(process.execPath, [EVH, ...args], { cwd: this.folder, env: this.sandbox.environment });
+  }
+
+  /** Bootstraps, and sets the variable that is printed. */
+  async bootstrap(environment: string) {
+    const result = await this.evh("bootstrap", environment, "--yes");
+    const [, name, value] = /^gh variable set (\w+) --repo acme\/streams --body "(.*)"$/m.exec(result.stdout) ?? [];
+    if (!name) throw new Error(result.stderr);
+    this.variables[name] = value!;
+    return result;
+  }
+
+  /** A runner's environment, which holds no Azure credential. */
+  runner(env: NodeJS.ProcessEnv) {
+    const shared = Object.entries(this.sandbox.environment).filter(
+      ([name]) => !/^ARM_(CLIENT|TENANT|SUBSCRIPTION)_/.test(name),
+    );
+    return {
+      ...Object.fromEntries(shared),
+      RUNNER_TEMP: this.temporary,
+      AGENT_TEMPDIRECTORY: this.temporary,
+      GITHUB_STEP_SUMMARY: join(this.temporary, "summary.md"),
+      TMPDIR: this.temporary,
+      npm_config_update_notifier: "false",
+      ...("GITHUB_REPOSITORY" in env && { EVH_VARIABLES: JSON.stringify(this.variables) }),
+      ...env,
+    };
+  }
+
+  /** Runs a step's script as it stands in the pipeline's file. */
+  step(file: string, id: string, env: NodeJS.ProcessEnv) {
+    return run("bash", stepOf(file, id), { cwd: this.folder, env: this.runner(env) });
+  }
+}
+
+/** Fails with what the command said. */
+export function expectStatus({ status, stdout, stderr }, wanted: number) {
+  if (status !== wanted) throw new Error(`Wanted status ${wanted}, got ${status}.\n${stdout}\n${stderr}`);
+}
