@@ -1,5 +1,5 @@
 import { describeChange, lineFor, type Acceptance } from "./acceptances";
-import { isGuardEntry, keyOf } from "./guards";
+import { isGuardEntry } from "./guards";
 import type { Kind } from "./kinds";
 import { blockOf } from "./references";
 import { RULES } from "./rules";
@@ -111,9 +111,11 @@ function unexplainedStops(hits: readonly { rule: Rule; hit: Hit }[], context: Co
   for (const { rule, hit } of hits) {
     if (rule.severity !== "refused" && !hit.stopped) continue;
     const withChildren = (thing: Thing): Thing[] => [thing, ...thing.children.flatMap(withChildren)];
+    const guardAbove = guards.entryOf(guards.toRetire(hit.thing));
+    if (hit.stopped) explained.add(guardAbove?.entry.address);
     for (const thing of withChildren(hit.thing)) {
-      const guard = keyOf(thing) && guards.entryOf(thing);
-      explained.add(thing.resource?.entry.address).add(guard ? guard.entry.address : undefined);
+      explained.add(thing.resource?.entry.address);
+      if (hit.stopped) explained.add(guards.entryOf(thing)?.entry.address);
     }
     // The key's guard is a condition on every hub.
     if (rule.id === "customer-key-too-late")

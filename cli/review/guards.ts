@@ -19,7 +19,7 @@ export function isGuardEntry({ type, name }: ResourceChange): boolean {
 export function keyOf({ kind, path }: Thing): string | undefined {
   if (kind === "customer key") return guardKey(path, CUSTOMER_KEY_GUARD);
   if (kind === "schema group") return guardKey(path.replace("/", () => `/${SCHEMA_GROUPS_GUARD}/`));
-  return ["namespace", "hub", "storage account", "container"].includes(kind) ? guardKey(path) : undefined;
+  return ["cluster", "namespace", "hub", "storage account", "container"].includes(kind) ? guardKey(path) : undefined;
 }
 
 const RETIRED_FROM = new RegExp(`(?:^|\\.)terraform_data\\.${GUARD}[\\w-]*\\["([^"]+)"\\]$`);
@@ -48,8 +48,16 @@ export class Guards {
     return this.entries.get(keyOf(thing) ?? "");
   }
 
+  /** Retiring a namespace or an account covers what is in it, even one that the stack only refers to. */
   isRetired(thing: Thing): boolean {
-    return this.retired.has(keyOf(thing) ?? "");
+    const key = keyOf(thing) ?? "";
+    return this.retired.has(key) || this.retired.has(key.split("/")[0] ?? "");
+  }
+
+  /** What must be retired for this to go: itself, or a parent whose entry leaves too. */
+  toRetire(thing: Thing): Thing {
+    const { parent } = thing;
+    return parent && parent.kind !== "cluster" && this.entryOf(parent)?.action === "delete" ? parent : thing;
   }
 
   /** Whether a guard that the code still declares holds this thing. */

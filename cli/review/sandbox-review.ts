@@ -7,6 +7,7 @@ import { step } from "../terminal";
 import { initialize, reviewStacks, type Engine } from "./planner";
 import { orFailure } from "./report";
 import type { EnvironmentReview, Failure, Settings } from "./review";
+import { quote } from "./words";
 
 export function engineOf(rehearsal: Rehearsal): Engine {
   // Most of a deploy is fixed waits inside the provider, and these overlap.
@@ -52,7 +53,12 @@ export async function reviewInSandbox(
       );
     const failures = (await Promise.all(deploys)).filter((failure) => failure !== undefined);
     const deployed = stacks.filter(({ name }) => !failures.some((failure) => failure.name === name));
-    return [...failures, ...(await reviewStacks(deployed, engine, settings))];
+    const note = `Planned against ${quote(base)} in the sandbox, so live capacity and drift are not seen.`;
+    const outcomes = await reviewStacks(deployed, engine, settings);
+    return [
+      ...failures,
+      ...outcomes.map((each) => ("error" in each ? each : { ...each, notes: [note, ...each.notes] })),
+    ];
   });
 }
 

@@ -57,13 +57,18 @@ export function lostWith({ lost = [], resource }: Finding, most = Infinity): str
     append(
       byKind,
       each.kind,
-      each.resource.startsWith(`${resource}/`) ? each.resource.slice(resource.length + 1) : each.resource,
+      each.resource.startsWith(`${resource}/`)
+        ? each.resource.slice(resource.length + 1)
+        : each.resource.replace(/^azurerm_role_assignment\./, ""),
     );
   }
-  return [...byKind].map(([kind, names]) => {
-    const more = names.length > most ? ` and ${names.length - most} more` : "";
-    return `${count(names.length, kind)}: ${names.slice(0, most).map(quote).join(", ")}${more}`;
-  });
+  // Grants hold no data, and their names are the longest.
+  return [...byKind]
+    .sort(([a], [b]) => Number(a === "grant") - Number(b === "grant"))
+    .map(([kind, names]) => {
+      const more = names.length > most ? ` and ${names.length - most} more` : "";
+      return `${count(names.length, kind)}: ${names.slice(0, most).map(quote).join(", ")}${more}`;
+    });
 }
 
 const DONE: Record<PlannedChange["action"], string> = {

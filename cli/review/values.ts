@@ -9,7 +9,9 @@ export function deeper(depth: number): number {
 }
 
 export const asText = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
-export const asNumber = (value: unknown): number | undefined => (typeof value === "number" ? value : undefined);
+/** Read as missing, a count that some tool has turned into text would pass every rule. */
+export const asNumber = (value: unknown): number | undefined =>
+  typeof value === "number" || (typeof value === "string" && /^\d+$/.test(value)) ? Number(value) : undefined;
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const blocks = (value: unknown): Values[] => asList(value).filter(isObject);
 /** A nested block, which the plan holds as a list of one. */

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { join, resolve } from "node:path";
 import { AzurermProvider } from "@cdktf/provider-azurerm/lib/provider";
 import { TerraformStack } from "cdktf";
-import { CaptureLake, Namespace, retire } from "cdktf-eventhubs";
+import { CaptureLake, DedicatedCluster, Namespace, retire } from "cdktf-eventhubs";
 import { run } from "../../cli/processes";
 import { initialize, planStack } from "../../cli/review/planner";
 import { reviewPlan } from "../../cli/review/review";
@@ -34,6 +34,8 @@ describe("a guarded stack", () => {
         events.addHub("clicks").addConsumerGroup("web");
         events.addSchemaGroup("avro");
         new Namespace(stack, "old", { name: "evhns-old" }).addHub("legacy");
+        new DedicatedCluster(stack, "cluster", { name: "evhc-old" });
+        Namespace.fromExisting(stack, "theirs", { id: namespaceId("evhns-theirs"), tier: "Standard" }).addHub("ours");
       }
       new Namespace(stack, "iot", { name: "evhns-iot", tier }).addHub("telemetry").addConsumerGroup("alerts");
       new Namespace(stack, "big", { name: "evhns-big", tier: "Premium", customerKey: edits.customerKey }).addHub(
@@ -69,7 +71,9 @@ describe("a guarded stack", () => {
       "capacity-cut evhns-shop",
       "capture-off evhns-shop/logs",
       "ceiling-under-capacity evhns-shop",
+      "cluster-deleted evhc-old",
       "hub-deleted evhns-shop/clicks",
+      "hub-deleted evhns-theirs/ours",
       "hub-replaced evhns-shop/state",
       "namespace-deleted evhns-old",
       "namespace-replaced evhns-iot",
@@ -78,7 +82,8 @@ describe("a guarded stack", () => {
       "storage-deleted stlake/bronze",
     ]);
     expect(review.findings.filter(({ accept }) => accept).map(({ rule }) => rule)).toEqual(["capture-off"]);
-    expect(finding(review, "hub-deleted")).toMatchObject({
+    expect(finding(review, "hub-deleted", "evhns-theirs/ours").remedy).toContain('stack.retire("evhns-theirs")');
+    expect(finding(review, "hub-deleted", "evhns-shop/clicks")).toMatchObject({
       blocks: true,
       remedy: expect.stringContaining('stack.retire("evhns-shop/clicks")'),
     });
@@ -92,13 +97,15 @@ describe("a guarded stack", () => {
   });
 
   test("retire counts as an acceptance, and covers what a thing holds", async () => {
-    const retired = ["evhns-shop/clicks", "evhns-shop/$schemas/avro", "evhns-old"];
+    const retired = ["evhns-shop/clicks", "evhns-shop/$schemas/avro", "evhns-old", "evhc-old", "evhns-theirs"];
     const review = await reviewed(
       live.declare(shop({ extras: false, retire: retired, wide: 8, handOver: true, tags: { team: "data" } })),
       "test partitions-added evhns-big/wide 4 -> 8 because it is drained",
     );
     expect(review.findings.map(({ rule, blocks, accepted }) => [rule, blocks, accepted])).toEqual([
+      ["cluster-deleted", false, "it is retired in the code"],
       ["namespace-deleted", false, "it is retired in the code"],
+      ["hub-deleted", false, "it is retired in the code"],
       ["hub-deleted", false, "it is retired in the code"],
       ["schema-group-deleted", false, "it is retired in the code"],
       ["partitions-added", false, "it is drained"],
@@ -109,7 +116,9 @@ describe("a guarded stack", () => {
   test("marking it ephemeral is stopped, with no acceptance on offer", async () => {
     const review = await reviewed(live.declare(shop(), { ephemeral: true }));
     expect(found(review)).toEqual(
-      ["evhns-big", "evhns-iot", "evhns-old", "evhns-shop", "stlake"].map((name) => `guard-off ${name}`),
+      ["evhc-old", "evhns-big", "evhns-iot", "evhns-old", "evhns-shop", "evhns-theirs/ours", "stlake"].map(
+        (name) => `guard-off ${name}`,
+      ),
     );
     expect(review.findings.filter(({ accept, blocks }) => accept || !blocks)).toEqual([]);
   });
@@ -204,6 +213,7 @@ describe("the command", () => {
     const { status, stdout } = await evh("plan --sandbox --base HEAD --markdown-file review.md");
     expect(stdout).toMatch(/^Blocked: 1 finding[^]*prod retention-shortened evhns-prod\/orders 7d -> 1d because/);
     expect(stdout).toContain("Environment `fresh`: 2 created");
+    expect(stdout).toContain("Planned against `HEAD` in the sandbox");
     expect(status).toBe(2);
     expect(readFileSync(join(cwd, "review.md"), "utf8")).toMatch(/^## ⛔ Blocked/);
     expect(git("status", "--short", "infra")).toBe(" M infra/main.js\n?? infra/review.md\n");

@@ -69,8 +69,8 @@ function lossOf(thing: Thing, context: Context): string | undefined {
   return goesWithParent(thing) ? undefined : purpose ? STORAGE_LOSS[purpose] : WHAT_IS_LOST[thing.kind];
 }
 
-function retireLine(thing: Thing, { mask }: Context): string {
-  return quote(`stack.retire(${JSON.stringify(mask(keyOf(thing) ?? ""))})`);
+function retireLine(thing: Thing, { mask, guards }: Context): string {
+  return quote(`stack.retire(${JSON.stringify(mask(keyOf(guards.toRetire(thing)) ?? ""))})`);
 }
 
 function deleted(thing: Thing, context: Context): Omit<Hit, "thing"> | undefined {
@@ -80,7 +80,8 @@ function deleted(thing: Thing, context: Context): Omit<Hit, "thing"> | undefined
   const lost = descendants(thing);
   const retired = guards.isRetired(thing);
   // When the last construct leaves a stack its guard leaves too, and Terraform still refuses.
-  const guarded = guards.holds(thing) || (context.stops !== undefined && guards.entryOf(thing) !== undefined);
+  const guarded =
+    !retired && (guards.holds(thing) || (context.stops !== undefined && guards.entryOf(thing) !== undefined));
   const held = [thing, ...lost].some((each) => isProtected(each, context));
   const twin = estate.after.find(thing.kind, thing.path)?.resource;
   const keep =
@@ -179,16 +180,16 @@ export const DELETIONS: Rule[] = [
       !context.guards.anyDropped
         ? []
         : eachExisting(
-            ["namespace", "hub", "schema group", "customer key", "storage account", "container"],
+            ["cluster", "namespace", "hub", "schema group", "customer key", "storage account", "container"],
             ["no-op", "update", "forget"],
             (thing) => {
               const { guards, stops } = context;
-              const isUnguarded = (each?: Thing): boolean =>
-                each !== undefined && guards.entryOf(each)?.action === "delete";
-              const entry = guards.entryOf(thing)?.entry;
-              if (!entry || !isUnguarded(thing) || goesWithParent(thing)) return;
-              const { parent } = thing;
-              if (parent && parent.kind !== "cluster" && (isUnguarded(parent) || guards.isRetired(parent))) return;
+              const { entry, action } = guards.entryOf(thing) ?? {};
+              if (!entry || action !== "delete" || goesWithParent(thing)) return;
+              // One finding covers a namespace or an account, if the stack manages it.
+              const owner = guards.toRetire(thing);
+              if (guards.isRetired(thing) || (owner !== thing && owner.resource && owner.resource.action !== "read"))
+                return;
               return {
                 title: "loses its deletion guard",
                 consequence: "A later change could delete it, with all that it holds, and nothing would stop that.",

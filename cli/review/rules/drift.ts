@@ -51,7 +51,9 @@ export const DRIFT: Rule = {
       }
       // A refresh also fills in what other resources set, such as a network's subnets. That is nobody's change.
       const undone = new Set(
-        differences(resource.entry.change).flatMap(({ path, unknown }) => (unknown ? [] : path[0])),
+        (resource.entry.change.after ? differences(resource.entry.change) : []).flatMap(({ path, unknown }) =>
+          unknown ? [] : path[0],
+        ),
       );
       const expected = expectedOn(entry, context);
       const drifted = differences(entry.change).flatMap(({ path: [attribute = "", key], before, after }) => {

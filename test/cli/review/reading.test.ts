@@ -54,6 +54,11 @@ test("values nested past the limit are refused", () => {
   expect(() => review(plan(change("terraform_data", "deep", nested(1), nested(2))))).toThrow("limit of 200 levels");
 });
 
+test("a count written as text is still checked", () => {
+  const orders = hub("orders", { message_retention: "7" }, { message_retention: "1" });
+  expect(found(review(plan(orders)))).toEqual(["retention-shortened shop/orders"]);
+});
+
 test("letter case in ids does not part a hub from its namespace", () => {
   const orders = hub("orders", { namespace_id: NAMESPACE.toUpperCase() }, { partition_count: 8 });
   expect(found(review(plan(namespace({}), orders)))).toEqual(["partitions-fixed shop/orders"]);
@@ -81,4 +86,14 @@ test("the hold tag is not drift, and another tag is", () => {
   });
   expect(found(review(tagged(HOLD_TAG)))).toEqual([]);
   expect(found(review(tagged("owner")))).toEqual(["drift shop"]);
+});
+
+test("what a refresh fills in is not drift, even on something that the plan deletes", () => {
+  const [saved, refreshed] = [{ subnet: [] }, { subnet: [{ name: "private" }] }];
+  const network = (before: object, after: object | null) => change("azurerm_virtual_network", "own", before, after);
+  for (const after of [refreshed, null]) {
+    expect(found(review({ ...plan(network(refreshed, after)), resource_drift: [network(saved, refreshed)] }))).toEqual(
+      [],
+    );
+  }
 });
