@@ -4,7 +4,7 @@ import { UserError } from "../errors";
 import { engineFor } from "../pipeline/sign-in";
 import { cleanUpOnInterrupt } from "../processes";
 import { reviewStacks } from "../review/planner";
-import { loadSettings, orFailure, report, withReportOptions, type ReportOptions } from "../review/report";
+import { reviewAndReport, withReportOptions, type ReportOptions } from "../review/report";
 import type { EnvironmentReview, Failure, Settings } from "../review/review";
 import { step } from "../terminal";
 
@@ -25,10 +25,7 @@ async function plan(names: string[], options: Options): Promise<void> {
   if (options.base && !options.sandbox)
     throw new UserError("--base is for the sandbox. Add --sandbox, or leave it out to plan against live state.");
   cleanUpOnInterrupt();
-  const settings = await loadSettings(options);
-  // A failed synthesis is reported too, or a pull request would keep its last, green comment.
-  const outcomes = await orFailure(names.join(", ") || "the app", () => review(names, options, settings));
-  report([outcomes].flat(), settings, options);
+  await reviewAndReport(options, (settings) => review(names, options, settings));
 }
 
 async function review(

@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../errors";
 import { readPlan } from "../review/plan-file";
-import { loadSettings, orFailure, report, withReportOptions, type ReportOptions } from "../review/report";
+import { orFailure, reviewAndReport, withReportOptions, type ReportOptions } from "../review/report";
 import { reviewPlan } from "../review/review";
 
 export function define(command: Command): void {
@@ -14,14 +14,15 @@ export function define(command: Command): void {
 
 async function review(files: string[], options: ReportOptions & { environment?: string }): Promise<void> {
   const names = environmentNames(files, options.environment);
-  const settings = await loadSettings(options);
-  const outcomes = [];
-  // In turn, so that only one plan is in memory.
-  for (const [index, file] of files.entries()) {
-    const name = names[index] as string;
-    outcomes.push(await orFailure(name, async () => reviewPlan({ name, plan: await readPlan(file) }, settings)));
-  }
-  report(outcomes, settings, options);
+  await reviewAndReport(options, async (settings) => {
+    const outcomes = [];
+    // In turn, so that only one plan is in memory.
+    for (const [index, file] of files.entries()) {
+      const name = names[index] as string;
+      outcomes.push(await orFailure(name, async () => reviewPlan({ name, plan: await readPlan(file) }, settings)));
+    }
+    return outcomes;
+  });
 }
 
 /** `prod.json` is prod, and so is `prod/plan.json` beside `dev/plan.json`. */

@@ -58,13 +58,16 @@ class Room {
   }
 }
 
-// An indented block has no fence that its text could close.
-const verbatim = (lines: readonly string[], indent: string): string =>
-  lines.map((line) => `${indent}    ${plain(line)}\n`).join("");
+// An acceptance line holds no backtick that could close it.
+const FENCE = "```";
 
 function failure({ name, error }: Failure): string {
-  const lines = error.slice(0, 3000).split(/\r?\n/);
-  return `\n### Could not review ${quote(name)}\n\n${verbatim(lines, "")}`;
+  // An indented block has no fence that its text could close.
+  const lines = error
+    .slice(0, 3000)
+    .split(/\r?\n/)
+    .map((line) => `    ${plain(line)}\n`);
+  return `\n### Could not review ${quote(name)}\n\n${lines.join("")}`;
 }
 
 function brief(finding: Located): string {
@@ -77,11 +80,11 @@ const full =
   (finding: Located): string => {
     const { consequence, remedy, accepted, accept, rule } = finding;
     const points = [
-      `${consequence} <sub>${rule}</sub>`,
+      `${consequence} (${quote(rule)})`,
       ...lostWith(finding, mostLost).map((line) => `**Lost with it**, ${line}`),
       accepted ? `**Because** ${quote(accepted)}` : `**Way out:** ${remedy}`,
       ...(accept
-        ? [`**To accept it**, add this line to ${quote(ACCEPTANCES_FILE)}:\n\n${verbatim([accept], "    ")}`]
+        ? [`**To accept it**, add this line to ${quote(ACCEPTANCES_FILE)}:\n    ${FENCE}\n    ${accept}\n    ${FENCE}`]
         : []),
     ];
     return brief(finding) + points.map((point) => `  - ${point}\n`).join("");

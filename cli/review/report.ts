@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { Option, type Command } from "commander";
+import { LIST_PRICES } from "../../model/prices";
 import { UserError } from "../errors";
 import { loadPrices } from "../prices";
 import { print, printJson } from "../terminal";
@@ -36,12 +37,22 @@ export async function orFailure<T>(name: string, work: () => Promise<T>): Promis
     return await work();
   } catch (error) {
     const { message } = error as Error;
-    return { name, error: error instanceof UserError ? message : `The plan is not as Terraform writes it: ${message}` };
+    return { name, error: error instanceof UserError ? message : `Unexpected error: ${message}` };
   }
 }
 
 export function forTerminal(review: Review, { brief = false } = {}): string {
   return terminalReport(review, { brief, colour: process.stdout.isTTY && process.stdout.hasColors() });
+}
+
+/** A failure before any plan is reported too, or a pull request would keep its last, green comment. */
+export async function reviewAndReport(
+  options: ReportOptions,
+  work: (settings: Settings) => Promise<(EnvironmentReview | Failure)[]>,
+): Promise<void> {
+  let settings: Settings = { acceptances: [], prices: LIST_PRICES };
+  const outcomes = await orFailure("this change", async () => work((settings = await loadSettings(options))));
+  report([outcomes].flat(), settings, options);
 }
 
 export function report(

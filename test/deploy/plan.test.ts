@@ -224,6 +224,12 @@ describe("the command", () => {
     });
   });
 
+  test("a rehearsal can end by catching a move to Premium", async () => {
+    const { status, stdout } = await project(app(7)).evh("rehearse prod --mistake");
+    expect(stdout).toMatch(/second plan is empty[^]*Blocked[^]*namespace-replaced[^]*Lost with it, 1 hub: `orders`/);
+    expect(status).toBe(0);
+  });
+
   test("one stack's failure hides no other, and --expect-empty fails until the code is deployed", async () => {
     const { environment, toolchain } = await startSandbox();
     const broken = `stack("broken").addOverride("output.typo.value", "\${var.missing}");`;

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { parseAcceptances, word } from "../../../cli/review/acceptances";
 import { RULES } from "../../../cli/review/rules";
@@ -60,4 +61,9 @@ test("whatever a thing is called, its offered line accepts it", () => {
     { seed: 4, numRuns: 100 },
   );
   expect(word("a b")).not.toBe(word("a%20b"));
+});
+
+test("the manual lists every rule", () => {
+  const manual = readFileSync("docs/review.md", "utf8");
+  expect(RULES.map(({ id }) => id).filter((id) => !manual.includes(`\`${id}\``))).toEqual([]);
 });
