@@ -41,6 +41,8 @@ test.concurrent("from npm pack: init, install, lint, test and rehearse, then the
   const shop = join(outside, "moved");
   expect(existsSync(join(shop, "node_modules"))).toBe(false);
   expect(readJson(shop, "package.json").dependencies["cdktf-eventhubs"]).toMatch(`file:${outside}/cdktf-eventhubs-`);
+  // The versions that this repository is tested with, which are also in npm's cache.
+  cpSync("package-lock.json", join(shop, "package-lock.json"));
   await shell(shop, "npm install && npm run lint && npm test");
   expect(await shell(shop, "npm start")).toMatch(/evhns-shop-dev\/orders[^]*The second plan is empty/);
 
@@ -52,19 +54,24 @@ test.concurrent("from npm pack: init, install, lint, test and rehearse, then the
   const synthesize = async () => {
     await shell(shop, readJson(shop, "cdktf.json").app);
     const stacks = Object.keys(readJson(shop, "cdktf.out/manifest.json").stacks);
-    return stacks.map((stack) => readFileSync(join(shop, "cdktf.out/stacks", stack, "cdk.tf.json"), "utf8")).join();
+    return JSON.stringify(stacks.map((stack) => readJson(shop, "cdktf.out/stacks", stack, "cdk.tf.json")));
   };
   const onCdktf = await synthesize();
   await shell(shop, /```sh\n([^]*?)```/.exec(readFileSync("docs/exits.md", "utf8"))[1]);
+  // A later install must accept the result too.
+  await shell(shop, "npm ci --dry-run");
   const onTerrain = await synthesize();
-  expect(onTerrain).toContain('"version": "0.24.');
-  expect(onTerrain.replaceAll(/"version": "0\.24\.\d+"/g, '"version": "0.21.0"')).toBe(onCdktf);
+  expect(onTerrain).toContain('"version":"0.24.');
+  expect(onTerrain.replaceAll(/"version":"0\.24\.\d+"/g, '"version":"0.21.0"')).toBe(onCdktf);
 });
 
 test.concurrent("from a git URL: init and rehearse", async () => {
   const [url, outside] = [`git+file://${await repository()}`, scratchFolder()];
   writeFileSync(join(outside, "package.json"), "{}");
-  await shell(outside, `npm install ${url} cdktf-cli@0.21 && npx evh init shop`);
+  await shell(outside, `npm install --legacy-peer-deps ${url} && npx evh init shop`);
+  // The other test installs these for real.
+  for (const name of ["cdktf", "cdktf-cli", "constructs", "@cdktf"])
+    symlinkSync(resolve("node_modules", name), join(outside, "node_modules", name));
 
   const shop = join(outside, "shop");
   expect(readJson(shop, "package.json").dependencies["cdktf-eventhubs"]).toBe(url);
