@@ -1,16 +1,32 @@
 // The `app` command of cdktf.json: runs a TypeScript app with no type check and no files in between.
+import { readFileSync } from "node:fs";
 import { createRequire, SourceMap, type SourceMapPayload } from "node:module";
 import { dirname, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { compileFunction } from "node:vm";
-import type { OutputFile } from "esbuild";
+import { build, transform, type OnLoadArgs, type OnLoadResult, type OutputFile } from "esbuild";
 
 const entry = resolve(process.argv[require.main === module ? 2 : 1] ?? "main.ts");
 
+/** In a bundle, every file would otherwise take the entry's folder for its own. */
+async function keepOwnPaths({ path }: OnLoadArgs): Promise<OnLoadResult | undefined> {
+  const source = readFileSync(path, "utf8");
+  if (!/__dirname|__filename|import\.meta/.test(source)) return undefined;
+  const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))];
+  const url = JSON.stringify(pathToFileURL(path));
+  const define = {
+    __filename: file,
+    __dirname: folder,
+    "import.meta.filename": file,
+    "import.meta.dirname": folder,
+    "import.meta.url": url,
+  };
+  const { code } = await transform(source, { loader: "ts", define, sourcefile: path, sourcemap: "inline" });
+  return { contents: code };
+}
+
 async function bundle(sourcemap: boolean): Promise<OutputFile[]> {
-  // One build does not repay the start of a worker thread.
-  process.env.ESBUILD_WORKER_THREADS = "0";
-  const { buildSync } = await import("esbuild");
-  return buildSync({
+  const { outputFiles } = await build({
     entryPoints: [entry],
     outfile: entry.replace(/\.\w+$/, ".bundle.js"),
     bundle: true,
@@ -20,7 +36,9 @@ async function bundle(sourcemap: boolean): Promise<OutputFile[]> {
     sourcemap: sourcemap && "external",
     logLevel: "error",
     write: false,
-  }).outputFiles;
+    plugins: [{ name: "own-paths", setup: (plugin) => plugin.onLoad({ filter: /\.[cm]?[jt]s$/ }, keepOwnPaths) }],
+  });
+  return outputFiles;
 }
 
 /** A stack trace that points into the user's files. It is worked out only on failure. */
@@ -53,10 +71,10 @@ async function main(): Promise<void> {
   const [{ text = "" } = {}] = await bundle(false);
   // CDKTF records a whole stack trace for every nested block and token: a quarter of the time and memory, never shown.
   Error.captureStackTrace = () => {};
-  const app = compileFunction(text, ["require", "module", "exports", "__filename", "__dirname"], {
+  const app = compileFunction(text, ["require", "module", "exports"], {
     filename: "(bundle)",
   });
-  Reflect.apply(app, undefined, [createRequire(entry), {}, {}, entry, dirname(entry)]);
+  Reflect.apply(app, undefined, [createRequire(entry), {}, {}]);
 }
 
 main().catch(report);

@@ -9,9 +9,16 @@ import { forget } from "./core/existing";
 import { addressed, isToken } from "./core/expressions";
 import { ignoreNameCase, retire } from "./core/guard";
 import { Inventory } from "./core/inventory";
-import { checkName, checkOptions, claim, refuse } from "./core/mistakes";
-import { ENVIRONMENT_CONTEXT, placementOf, type Bootstrap, type Environment, type Tags } from "./core/placement";
+import { checkName, checkOptions, checkSwitches, claim, refuse } from "./core/mistakes";
+import {
+  ENVIRONMENT_CONTEXT,
+  PLACEMENT_OPTIONS,
+  placementOf,
+  type Bootstrap,
+  type Environment,
+} from "./core/placement";
 import { keepProviderOffTheDataPlane } from "./core/providers";
+import type { Tags } from "./core/tags";
 import { withoutTokenFreeResources } from "./core/token-free";
 import type { Monitoring } from "./monitoring/settings";
 import type { Network } from "./network/network";
@@ -59,6 +66,17 @@ export interface EnvironmentStackProps {
   readonly bootstrap?: Bootstrap;
 }
 
+const OPTIONS = [
+  ...PLACEMENT_OPTIONS,
+  "resourceGroupExists",
+  "subscriptionId",
+  "state",
+  "network",
+  "monitoring",
+  "ephemeral",
+  "bootstrap",
+] as const;
+
 /** One environment: its provider, resource group, state and outputs. Its constructs inherit its settings. */
 export class EnvironmentStack extends TerraformStack {
   readonly provider: AzurermProvider;
@@ -77,6 +95,9 @@ export class EnvironmentStack extends TerraformStack {
     };
     this.node.setContext(ENVIRONMENT_CONTEXT, environment);
 
+    // A subclass may pass on options of its own.
+    if (new.target === EnvironmentStack) checkOptions(this, props, OPTIONS);
+    checkSwitches(this, { ephemeral: props.ephemeral, resourceGroupExists });
     checkName(this, "resource group", resourceGroup);
     if (subscriptionId !== undefined && !isToken(subscriptionId) && !isGuid(subscriptionId)) {
       refuse(this, `subscriptionId is ${JSON.stringify(subscriptionId)}; give the subscription's GUID`);

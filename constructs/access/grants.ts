@@ -1,12 +1,12 @@
 import { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
-import { DefaultTokenResolver, Lazy, StringConcat, TerraformResource, Tokenization } from "cdktf";
+import { Lazy, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "../../model/addresses";
 import { isGuid } from "../../model/names";
 import { GRANTED_ROLES, type Role } from "../../model/roles";
 import { Block } from "../core/block";
-import { subscriptionOf } from "../core/existing";
-import { address, isToken, literal, lowerCased, ref } from "../core/expressions";
+import { removal, subscriptionOf } from "../core/existing";
+import { address, isToken, keyOf, literal, lowerCased, ref } from "../core/expressions";
 import { checkSameStack, refuse } from "../core/mistakes";
 import { once, oncePerStack } from "../core/once";
 import { requireTimeProvider } from "../core/providers";
@@ -41,23 +41,32 @@ export function granteeOf(owner: Construct, principal: Principal): Grantee {
     checkSameStack(owner, principal, "give { name, principalId } instead");
     return principal.grantee as Grantee;
   }
-  const { name, principalId, clientId } = principal;
-  if (isToken(principalId)) {
-    if (isToken(name)) refuse(owner, "a grant's name and principalId are both tokens; give it a fixed name");
-    return { name, principalId, clientId, key: String(name).toLowerCase() };
-  }
-  if (!isGuid(principalId)) {
+  const { name, principalId, clientId } = principal ?? {};
+  if (!isToken(principalId) && !isGuid(principalId)) {
     refuse(owner, `principalId of "${name}" is ${JSON.stringify(principalId)}; give its Entra ID object id, a GUID`);
   }
   // Keyed by id, so that a new label, or a second one, asks Azure for nothing.
-  const key = String(principalId).toLowerCase();
-  return { name, principalId: key, clientId, key };
+  return { name, principalId: lowerCased(principalId), clientId, key: keyOf(owner, principalId) };
+}
+
+function grantsOf(owner: Construct): Construct {
+  return oncePerStack(owner, "grants", (shared, id) => new Construct(shared, id));
+}
+
+/** Of the assignments with these keys, leaves in Azure those that the finished stack no longer declares. */
+export function forgetUnlessGranted(scope: Construct, id: string, assignments: () => string[][]): Block {
+  const grants = grantsOf(scope);
+  return new Block(scope, id, () => {
+    const names = assignments()
+      .map((keys) => addressOf(...keys))
+      .filter((name) => !grants.node.tryFindChild(name));
+    return names.length > 0 ? { removed: names.map((name) => removal(`azurerm_role_assignment.${name}`)) } : {};
+  });
 }
 
 /** Assigns a role, once however often it is asked for. */
 export function grant(owner: Construct, target: Target, role: keyof typeof GRANTED_ROLES, to: Grantee): RoleAssignment {
-  const grants = oncePerStack(owner, "grants", (shared, id) => new Construct(shared, id));
-  const assignment = once(grants, addressOf(...target.keys, role, to.key), (scope, id) => {
+  const assignment = once(grantsOf(owner), addressOf(...target.keys, role, to.key), (scope, id) => {
     const { name, guid, byGuid }: Role = GRANTED_ROLES[role];
     const created = new RoleAssignment(scope, id, {
       name: assignmentName(target.id, guid, to.principalId),
@@ -72,7 +81,7 @@ export function grant(owner: Construct, target: Target, role: keyof typeof GRANT
     if (target.dependsOn?.length) created.dependsOn = [...target.dependsOn];
     return created;
   });
-  if (!isSame(owner, assignment.principalIdInput, to.principalId)) {
+  if (keyOf(owner, assignment.principalIdInput ?? "") !== keyOf(owner, to.principalId)) {
     refuse(owner, `two different principals are both named "${to.name}"; rename one`);
   }
   return assignment;
@@ -87,13 +96,6 @@ export function assignmentName(scope: string, role: string, principalId: string)
   const hashOf = (template: unknown): string => `\${uuidv5("url", lower("${String(template)}"))}`;
   // Inside an expression CDKTF would write a token without its braces, so tokens are resolved first.
   return isToken(what) ? Lazy.stringValue({ produce: (context) => hashOf(context.resolve(what)) }) : hashOf(what);
-}
-
-// Each read of an attribute makes a new token, so tokens are compared by what they stand for.
-function isSame(scope: Construct, one: unknown, other: unknown): boolean {
-  const resolve = (value: unknown): unknown =>
-    Tokenization.resolve(value, { scope, resolver: new DefaultTokenResolver(new StringConcat()), preparing: true });
-  return one === other || resolve(one) === resolve(other);
 }
 
 /** The address of a pause after a new assignment, which Azure takes minutes to honour. */

@@ -78,5 +78,9 @@ export function adopt(resource: TerraformResource, id: string): void {
  */
 export function forget(scope: Construct, type: string, ...keys: string[]): void {
   const from = `${type}.${addressOf(...keys)}`;
-  new Block(scope, `forget-${from}`, () => ({ removed: [{ from, lifecycle: { destroy: false } }] }));
+  new Block(scope, `forget-${from}`, () => ({ removed: [removal(from)] }));
+}
+
+export function removal(from: string): object {
+  return { from, lifecycle: { destroy: false } };
 }

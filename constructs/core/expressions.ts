@@ -1,4 +1,11 @@
-import { Token, type TerraformDataSource, type TerraformResource } from "cdktf";
+import {
+  DefaultTokenResolver,
+  StringConcat,
+  Token,
+  Tokenization,
+  type TerraformDataSource,
+  type TerraformResource,
+} from "cdktf";
 import type { Construct } from "constructs";
 import { addressOf } from "../../model/addresses";
 import type { Count } from "../../model/description";
@@ -11,10 +18,18 @@ export function isToken(value: unknown): boolean {
 
 /**
  * What stands for a name in addresses and guard keys: the name in lower case, since Azure ignores case.
- * A token has no lasting text, so the construct's place in its stack stands in for it.
+ * For a token it is the expression behind it, such as `@var.name`, which also survives moving the construct.
  */
 export function keyOf(owner: Construct, name: string): string {
-  return (isToken(name) ? `@${owner.node.path.split("/").slice(1).join(".")}` : String(name)).toLowerCase();
+  if (!isToken(name)) return String(name).toLowerCase();
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  const expression: unknown = Tokenization.resolve(name, { scope: owner, resolver, preparing: false });
+  // A lazy value may not be ready yet.
+  const text = typeof expression === "string" ? expression : owner.node.path;
+  return `@${text
+    .toLowerCase()
+    .match(/[\w.-]+/g)
+    ?.join("+")}`;
 }
 
 /** Addresses a resource by its Azure names, so that renaming or nesting its construct does not replace it. */

@@ -96,10 +96,16 @@ export function ignoreNameCase(name: string): string[] {
   return isToken(name) ? [] : ["name"];
 }
 
+/** The id of a parent that is only referred to follows the user's spelling. Its global name is in the address anyway. */
+export function respeltParent({ managed, name }: { managed: boolean; name: string }, attribute: string): string[] {
+  return managed || isToken(name) ? [] : [attribute];
+}
+
 /** The lifecycle of something that stores data: it is never replaced. */
 export function neverReplaced(
   scope: Construct,
   name: string,
+  ignored: string[] = [],
 ): TerraformResourceLifecycle & { ignoreChanges: string[] } {
-  return { preventDestroy: !environmentOf(scope).ephemeral, ignoreChanges: ignoreNameCase(name) };
+  return { preventDestroy: !environmentOf(scope).ephemeral, ignoreChanges: [...ignoreNameCase(name), ...ignored] };
 }

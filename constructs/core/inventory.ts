@@ -19,7 +19,7 @@ export class Inventory extends Construct {
   }
 
   readonly namespaces = new Set<Described<"namespaces"> & { connections(): [string, object][] }>();
-  readonly accounts: Described<"accounts">[] = [];
+  readonly accounts: (Described<"accounts"> & { link: { key: string } })[] = [];
   readonly clusters: Described<"clusters">[] = [];
   private readonly admitted = new Set<string>();
   bootstrap?: StackDescription["bootstrap"];

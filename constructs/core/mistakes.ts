@@ -2,7 +2,7 @@ import { TerraformStack } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import { nameProblem, type NameKind } from "../../model/names";
 import { either, supports, tiersWith, type Feature, type TierName } from "../../model/tiers";
-import { isToken, shown } from "./expressions";
+import { isToken, keyOf, shown } from "./expressions";
 
 interface Findings {
   readonly mistakes: Set<string>;
@@ -48,11 +48,12 @@ export function checkLater(scope: Construct, check: () => void): void {
 
 /** Takes something that only one construct in the app may have, ignoring letter case. */
 export function claim(scope: Construct, what: string, wayOut: string): void {
-  if (isToken(what)) return;
+  // The same variable can have another value in another stack.
+  const key = isToken(what) ? TerraformStack.of(scope).node.path + keyOf(scope, what) : what.toLowerCase();
   const { claims } = findingsOf(scope);
-  const owner = claims.get(what.toLowerCase());
+  const owner = claims.get(key);
   if (owner) refuse(scope, `${what} is already taken by ${owner.node.path} (letter case does not count); ${wayOut}`);
-  else claims.set(what.toLowerCase(), scope);
+  else claims.set(key, scope);
 }
 
 export function checkName(scope: Construct, kind: NameKind, name: string): void {
@@ -81,6 +82,21 @@ export function checkCount(scope: Construct, option: string, value: number | und
 export function checkChoice(scope: Construct, option: string, value: unknown, choices: readonly string[]): void {
   if (isToken(value) || choices.includes(value as string)) return;
   refuse(scope, `${option} is ${JSON.stringify(value)}; choose ${either(choices.map((choice) => `"${choice}"`))}`);
+}
+
+/** These decide what is declared, so a token, or the text "false", would silently count as true. */
+export function checkSwitches(scope: Construct, switches: Record<string, boolean | undefined>): void {
+  for (const [option, value] of Object.entries(switches)) {
+    if (value === undefined || typeof value === "boolean") continue;
+    refuse(scope, `${option} is ${isToken(value) ? "a token" : JSON.stringify(value)}; write true or false`);
+  }
+}
+
+/** The list, or else an empty one: each entry is checked and declared by itself, so the list cannot be one token. */
+export function checkedList(scope: Construct, option: string, list: readonly string[] = []): readonly string[] {
+  if (Array.isArray(list) && !isToken(list)) return list as readonly string[];
+  refuse(scope, `${option} is not a plain array; give one, whose entries may be tokens`);
+  return [];
 }
 
 export function checkFeature(scope: Construct, option: string, tier: TierName, feature: Feature): void {

@@ -1,11 +1,10 @@
-import { Fn, TerraformStack, Token, Tokenization } from "cdktf";
+import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import type { Monitoring } from "../monitoring/settings";
 import type { Network } from "../network/network";
-import { isToken, literal } from "./expressions";
+import { literal } from "./expressions";
 import { checkName, refuse } from "./mistakes";
-
-export type Tags = Readonly<Record<string, string>>;
+import { tagsOf, type Tags } from "./tags";
 
 export interface PlacementProps {
   /** @default the `EnvironmentStack`'s; required in any other stack */
@@ -65,7 +64,11 @@ export function resourceGroupOf(scope: Construct, { resourceGroup }: PlacementPr
   return name ?? "";
 }
 
-export function placementOf(scope: Construct, props: PlacementProps, longestTagName = 512): Placement {
+export function placementOf(
+  scope: Construct,
+  props: PlacementProps,
+  { longestTagName = 512, moreTags = {} } = {},
+): Placement {
   const environment = environmentOf(scope);
   const group = resourceGroupOf(scope, props);
   const location = props.location ?? environment.location;
@@ -74,39 +77,11 @@ export function placementOf(scope: Construct, props: PlacementProps, longestTagN
   return {
     resourceGroupName: (isOwnGroup && environment.resourceGroupRef) || group,
     location: literal(location ?? ""),
-    tags: checkedTags(scope, mergeTags(environment.tags, props.tags), longestTagName),
+    tags: tagsOf(scope, [environment.tags, props.tags, moreTags], longestTagName),
   };
 }
 
-function isTokenMap(tags: Tags): boolean {
-  return isToken(tags) || Tokenization.reverseMap(tags) !== undefined;
-}
-
-// Azure ignores the case of tag names, so an own tag replaces an inherited one however it is spelt.
-function mergeTags(inherited: Tags = {}, own: Tags = {}): Tags {
-  if (isTokenMap(own) || isTokenMap(inherited)) return Token.asStringMap(Fn.merge([inherited, own]));
-  const replaced = new Set(Object.keys(own).map((name) => name.toLowerCase()));
-  return {
-    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !replaced.has(name.toLowerCase()))),
-    ...own,
-  };
-}
-
-function checkedTags(scope: Construct, tags: Tags, longestName: number): Tags | undefined {
-  const entries = Object.entries(tags);
-  if (isTokenMap(tags)) return tags;
-  if (entries.length === 0) return undefined;
-  if (entries.length > 50) refuse(scope, `there are ${entries.length} tags, but Azure takes 50; remove some`);
-  for (const [name, value] of entries) {
-    if (!isToken(name) && (name === "" || name.length > longestName || /[<>%&\\?/]/.test(name))) {
-      refuse(
-        scope,
-        `tag name ${JSON.stringify(name)} is not valid; use 1 to ${longestName} characters, without <>%&\\?/`,
-      );
-    }
-    if (!isToken(value) && String(value).length > 256) {
-      refuse(scope, `tag "${name}" holds ${value.length} characters, but Azure takes 256; shorten it`);
-    }
-  }
-  return Object.fromEntries(entries.map(([name, value]) => [literal(name), literal(value)]));
+/** Where something that the whole stack shares goes: in the environment's place, or else beside its first user. */
+export function sharedPlacement(scope: Construct, firstUser: Placement): Placement {
+  return environmentOf(scope).location ? placementOf(scope, {}) : firstUser;
 }

@@ -1,5 +1,6 @@
 import type { Construct } from "constructs";
 import { Block } from "./block";
+import { isToken } from "./expressions";
 import { adjustProviders } from "./providers";
 
 /**
@@ -21,7 +22,8 @@ export function requireFreshPlans(scope: Construct): string {
   }));
   adjustProviders(scope, (provider) => {
     if (provider.partnerId?.includes("var.plan_lifetime")) return;
-    const partner = provider.partnerId ? `"${provider.partnerId}"` : "null";
+    const { partnerId } = provider;
+    const partner = isToken(partnerId) ? partnerId : JSON.stringify(partnerId ?? null);
     provider.partnerId = `\${var.plan_lifetime == "" ? null : ${partner}}`;
   });
   return "var.plan_lifetime";

@@ -3,7 +3,7 @@ import { KeyVaultSecret } from "@cdktf/provider-azurerm/lib/key-vault-secret";
 import { TerraformOutput } from "cdktf";
 import { Construct } from "constructs";
 import { checkedId, uses } from "../core/existing";
-import { addressed, keyOf, ref } from "../core/expressions";
+import { addressed, keyOf, lowerCased, ref, shown } from "../core/expressions";
 import { checkChoice, checkName, checkOptions, checkSameStack, claim, refuse } from "../core/mistakes";
 import type { Hub } from "./hub";
 import { childOf } from "./hub-child";
@@ -34,7 +34,7 @@ export class AccessPolicy extends Construct {
     const { namespace } = hub.link;
     checkOptions(this, props, ["name", "hub", "rights", "secret"]);
     checkName(this, "access policy", name);
-    checkChoice(this, "rights", rights, ["send", "listen"]);
+    checkChoice(this, "rights", shown(rights), ["send", "listen"]);
     checkSameStack(this, hub, "declare the policy in the hub's stack");
     claim(this, `access policy "${namespace.name}/${hub.name}/${name}"`, "rename one");
     if (name === "RootManageSharedAccessKey")
@@ -50,7 +50,13 @@ export class AccessPolicy extends Construct {
     this.resource = addressed(new EventhubAuthorizationRule(this, "Resource", settings), ...keys);
     hub.accessPolicies.push(this);
 
-    const value = ref(this.resource, `primary_connection_string${namespace.geoRecovery ? "_alias" : ""}`);
+    // Not the provider's own string: its form for an alias is empty until a refresh after the pairing.
+    const value = [
+      `Endpoint=sb://${hub.namespace.host}/`,
+      `SharedAccessKeyName=${ref(this.resource, "name")}`,
+      `SharedAccessKey=${ref(this.resource, "primary_key")}`,
+      `EntityPath=${lowerCased(hub.name)}`,
+    ].join(";");
     if (secret) {
       checkOptions(this, secret, ["vaultId", "name"]);
       checkName(this, "secret", secret.name);

@@ -1,7 +1,7 @@
 import type { Eventhub } from "@cdktf/provider-azurerm/lib/eventhub";
 import { Construct } from "constructs";
 import { missingPathTokens } from "../../model/capture";
-import { afterItTakesEffect, grant } from "../access/grants";
+import { afterItTakesEffect, forgetUnlessGranted, grant } from "../access/grants";
 import { checkedId } from "../core/existing";
 import { address, isToken, literal } from "../core/expressions";
 import {
@@ -11,8 +11,11 @@ import {
   checkName,
   checkOptions,
   checkSameStack,
+  checkSwitches,
   refuse,
 } from "../core/mistakes";
+import { Inventory } from "../core/inventory";
+import { oncePerStack } from "../core/once";
 import type { Lake } from "../storage/capture-lake";
 import type { NamespaceLink } from "./namespace-base";
 
@@ -112,13 +115,29 @@ export function capture(
     resource.addOverride(`capture_description.destination.${name}`, value);
   }
 
-  if (options.prepared) checkName(hub, "container", container);
-  else {
+  checkSwitches(hub, { "capture.prepared": options.prepared });
+  if (options.prepared) {
+    checkName(hub, "container", container);
+    if (lake.link.managed) refuse(hub, "capture.prepared is for a lake from CaptureLake.fromExisting; remove it");
+    keepCaptureRoles(hub, namespace);
+  } else {
     const roles = authentication === "SystemAssigned" ? grantWrite(hub, namespace, lake) : [];
     resource.dependsOn = [...(resource.dependsOn ?? []), address(lake.container(container).resource), ...roles];
   }
   namespace.monitor?.watchCapture();
   return { account: lake.name, container };
+}
+
+/**
+ * A hub that is handed over, or whose capture is now `prepared`, goes on capturing. So where no other hub asks for the
+ * namespace's role on a lake, that role is left in Azure and not deleted.
+ */
+export function keepCaptureRoles(hub: Construct, { key, geoRecovery }: NamespaceLink): void {
+  const { accounts } = Inventory.of(hub);
+  const writers = geoRecovery ? [key, geoRecovery.secondary.key] : [key];
+  const roles = (): string[][] =>
+    accounts.flatMap(({ link }) => writers.map((writer) => [link.key, "blobContributor", writer]));
+  oncePerStack(hub, `capture-roles-${key}`, (shared, id) => forgetUnlessGranted(shared, id, roles));
 }
 
 function signIn(

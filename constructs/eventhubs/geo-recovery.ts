@@ -23,9 +23,14 @@ export interface GeoRecovery {
 
 type Primary = Pick<NamespaceLink, "name" | "key" | "tier" | "cluster" | "resourceGroupName" | "replaceTriggers">;
 
-export function checkGeoRecovery(owner: Construct, primary: Primary, location: string, settings: GeoRecovery): void {
+/** False where there is too little to make a secondary from. */
+export function checkGeoRecovery(owner: Construct, primary: Primary, location: string, settings: GeoRecovery): boolean {
   const { alias, secondary } = settings;
   checkOptions(owner, settings, ["alias", "secondary"]);
+  if (!secondary?.name || !secondary.location) {
+    refuse(owner, "geoRecovery.secondary needs a name and a location; give both");
+    return false;
+  }
   checkOptions(owner, secondary, ["name", "location", "cluster"]);
   checkFeature(owner, "geoRecovery", primary.tier, "geoRecovery");
   checkName(owner, "alias", alias);
@@ -39,6 +44,7 @@ export function checkGeoRecovery(owner: Construct, primary: Primary, location: s
   if (primary.tier === "Premium" && secondary.cluster) {
     refuse(owner, "a Premium namespace pairs only with Premium; remove geoRecovery.secondary.cluster");
   }
+  return true;
 }
 
 export function isSameRegion(one: string, other: string): boolean {

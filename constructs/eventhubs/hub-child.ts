@@ -17,7 +17,7 @@ export function childOf({ name: eventhubName, link }: Hub, name: string): HubChi
   const ignoreChanges = [
     ...ignoreNameCase(name),
     ...(isToken(eventhubName) ? [] : ["eventhub_name"]),
-    ...(isToken(namespaceName) ? [] : ["namespace_name"]),
+    ...(isToken(namespaceName) ? [] : ["namespace_name", "resource_group_name"]),
   ];
   return {
     name,

@@ -8,11 +8,20 @@ import { supports, type TierName } from "../../model/tiers";
 import { clientIdsOf, granteeOf, type Grantee, type Principal } from "../access/grants";
 import { adopt, forget } from "../core/existing";
 import { address, addressed, keyOf, known, lowerCased, ref, shown } from "../core/expressions";
-import { Guard, neverReplaced } from "../core/guard";
-import { checkCount, checkLater, checkName, checkOptions, checkSameStack, claim, refuse } from "../core/mistakes";
+import { Guard, neverReplaced, respeltParent } from "../core/guard";
+import {
+  checkCount,
+  checkLater,
+  checkName,
+  checkOptions,
+  checkSameStack,
+  checkSwitches,
+  claim,
+  refuse,
+} from "../core/mistakes";
 import { freeId } from "../core/once";
 import { AccessPolicy, type AccessPolicyOptions } from "./access-policy";
-import { capture, type CaptureOptions } from "./capture";
+import { capture, keepCaptureRoles, type CaptureOptions } from "./capture";
 import { ConsumerGroup, type ConsumerGroupOptions } from "./consumer-group";
 import { grantOnBothSides, type Entity } from "./geo-recovery";
 import type { NamespaceBase } from "./namespace-base";
@@ -113,7 +122,7 @@ export class Hub extends Construct {
       partitionCount,
       ...this.retention.settings,
       lifecycle: {
-        ...neverReplaced(this, name),
+        ...neverReplaced(this, name, respeltParent(parent, "namespace_id")),
         replaceTriggeredBy: parent.replaceTriggers,
         postcondition: [partitions, ...this.retention.conditions, ...parent.hubConditions],
       },
@@ -128,6 +137,7 @@ export class Hub extends Construct {
       this.node.tryRemoveChild("Resource");
       forget(this, this.resource.terraformResourceType, ...keys);
       Guard.of(this).release(...keys);
+      keepCaptureRoles(this, parent);
       this.link = { ...link, id: `${parent.id}/${path}`, copiedAfter: [] };
     } else {
       claim(this, `hub "${namespace.name}/${name}"`, "rename one");
@@ -198,6 +208,7 @@ export class Hub extends Construct {
       "adopt",
       "handOver",
     ]);
+    checkSwitches(this, { compaction: props.compaction, adopt: props.adopt, handOver: props.handOver });
     checkName(this, "hub", props.name);
     checkSameStack(this, props.namespace, "refer to it with Namespace.fromExisting");
     checkCount(this, "partitionCount", props.partitionCount, {

@@ -1,4 +1,5 @@
 import { EventhubNamespace, type EventhubNamespaceIdentity } from "@cdktf/provider-azurerm/lib/eventhub-namespace";
+import type { PrivateEndpoint } from "@cdktf/provider-azurerm/lib/private-endpoint";
 import type { Construct } from "constructs";
 import type { NamespaceDescription } from "../../model/description";
 import type { Calendar } from "../../model/seasons";
@@ -8,7 +9,16 @@ import { adopt, checkedId, resourceIdOf } from "../core/existing";
 import { address, addressed, isToken, keyOf, known, ref } from "../core/expressions";
 import { neverReplaced } from "../core/guard";
 import { Inventory } from "../core/inventory";
-import { checkChoice, checkCount, checkFeature, checkLater, checkOptions, refuse } from "../core/mistakes";
+import {
+  checkChoice,
+  checkCount,
+  checkedList,
+  checkFeature,
+  checkLater,
+  checkOptions,
+  checkSwitches,
+  refuse,
+} from "../core/mistakes";
 import { placementOf, resourceGroupOf, type Placement, type PlacementProps } from "../core/placement";
 import { NamespaceMonitor } from "../monitoring/namespace-monitor";
 import { monitoringOf } from "../monitoring/settings";
@@ -48,12 +58,10 @@ export class Namespace extends NamespaceBase {
     super(scope, id);
     checkOptions(this, props, NAMESPACE_OPTIONS);
     const { name, keys = false, customerKey, geoRecovery } = props;
+    checkSwitches(this, { keys, adopt: props.adopt });
     const key = keyOf(this, name);
     const tier = checkedTier(this, key, props);
-    this.placement = placementOf(
-      this,
-      customerKey ? { ...props, tags: { ...props.tags, [CUSTOMER_KEY_TAG]: "on" } } : props,
-    );
+    this.placement = placementOf(this, props, { moreTags: customerKey ? { [CUSTOMER_KEY_TAG]: "on" } : {} });
     this.placedAs = props;
     this.maximum = checkedCeiling(this, props, tier);
     this.access = accessOf(this, props.network);
@@ -75,14 +83,20 @@ export class Namespace extends NamespaceBase {
     const identities: Grantee[] =
       props.identity?.systemAssigned === false ? [] : [{ name, key, principalId, isManagedIdentity: true }];
 
-    if (geoRecovery) checkGeoRecovery(this, self, this.placement.location, geoRecovery);
-    const secondary = geoRecovery && this.addSecondary(props, geoRecovery);
     const encryption = this.encrypt(props, tier, identities[0]);
-    const prerequisites = [...(encryption ? [encryption.address] : []), ...this.addEndpoint(self, secondary)];
+    const network = this.access.private;
+    const endpoint =
+      network && privateEndpoint(this, { service: "namespace", target: self, network, placement: this.placement });
+    const prerequisites = [encryption?.address, endpoint && address(endpoint)].filter((each) => each !== undefined);
 
     const monitoring = monitoringOf(this, props.monitoring);
     const monitor = monitoring && new NamespaceMonitor(this, { ...self, placement: this.placement }, monitoring);
     monitor?.watchCeiling(this.maximum ?? tier.capacity);
+
+    // Last, so that what the stack shares is placed beside the primary.
+    const isPaired = geoRecovery && checkGeoRecovery(this, self, this.placement.location, geoRecovery);
+    const secondary = isPaired ? this.addSecondary(props, geoRecovery, endpoint) : undefined;
+    const pairing = geoRecovery && secondary && { alias: geoRecovery.alias, secondary };
 
     this.link = {
       ...self,
@@ -90,9 +104,9 @@ export class Namespace extends NamespaceBase {
       keys,
       importId,
       identities: [...identities, ...(secondary?.identities ?? [])],
-      prerequisites: secondary ? [pair(this, self, secondary, geoRecovery.alias, prerequisites)] : prerequisites,
+      prerequisites: pairing ? [pair(this, self, pairing.secondary, pairing.alias, prerequisites)] : prerequisites,
       hubConditions: encryption ? [encryption.hubCondition] : [],
-      geoRecovery: secondary && { alias: geoRecovery.alias, secondary },
+      geoRecovery: pairing,
       monitor,
     };
     this.enlist(this.link);
@@ -156,17 +170,24 @@ export class Namespace extends NamespaceBase {
     });
   }
 
-  private addSecondary(props: NamespaceProps, { secondary: { name, location, cluster } }: GeoRecovery): NamespaceLink {
+  private addSecondary(
+    props: NamespaceProps,
+    { secondary: { name, location, cluster } }: GeoRecovery,
+    endpoint?: PrivateEndpoint,
+  ): NamespaceLink {
     const inCluster = cluster && { tier: cluster, capacity: undefined, autoInflate: undefined };
     const secondary = new Namespace(this, "Secondary", {
       ...props,
       name,
       location,
       ...inCluster,
+      network: endpoint ? { private: { ...this.access.private, location: endpoint.locationInput } } : props.network,
       geoRecovery: undefined,
       adopt: false,
     });
     Inventory.of(this).namespaces.delete(secondary);
+    // Of a pair, Azure wants the secondary's endpoint first.
+    if (endpoint) endpoint.dependsOn = [...secondary.link.prerequisites];
     return secondary.link;
   }
 
@@ -175,15 +196,6 @@ export class Namespace extends NamespaceBase {
     checkFeature(this, "customerKey", tier, "customerKeys");
     if (identity) return new Encryption(this, this.resource, identity, customerKey);
     refuse(this, "customerKey needs the system identity; remove identity.systemAssigned");
-  }
-
-  private addEndpoint(target: { id: string; name: string; key: string }, secondary?: NamespaceLink): string[] {
-    const network = this.access.private;
-    if (!network) return [];
-    const endpoint = privateEndpoint(this, { service: "namespace", target, network, placement: this.placement });
-    // Of a pair, Azure wants the secondary's endpoint first.
-    if (secondary) endpoint.dependsOn = [...secondary.prerequisites];
-    return [address(endpoint)];
   }
 }
 
@@ -209,8 +221,9 @@ function checkedCeiling(
 // The system identity is there from the start: one added later has no principal id until a second deploy.
 function identityOf(owner: Construct, { identity = {} }: NamespaceProps): EventhubNamespaceIdentity | undefined {
   checkOptions(owner, identity, ["systemAssigned", "userAssignedIds"]);
-  const { systemAssigned = true, userAssignedIds = [] } = identity;
-  const identityIds = userAssignedIds.map((id) =>
+  const { systemAssigned = true, userAssignedIds } = identity;
+  checkSwitches(owner, { "identity.systemAssigned": systemAssigned });
+  const identityIds = checkedList(owner, "identity.userAssignedIds", userAssignedIds).map((id) =>
     checkedId(owner, "identity.userAssignedIds", id, "Microsoft.ManagedIdentity/userAssignedIdentities"),
   );
   if (identityIds.length === 0) return systemAssigned ? { type: "SystemAssigned" } : undefined;

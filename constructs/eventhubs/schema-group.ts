@@ -4,7 +4,7 @@ import { Construct } from "constructs";
 import { SCHEMA_GROUPS_GUARD } from "../../model/addresses";
 import { granteeOf, type Principal } from "../access/grants";
 import { address, addressed, keyOf, ref } from "../core/expressions";
-import { Guard, neverReplaced } from "../core/guard";
+import { Guard, neverReplaced, respeltParent } from "../core/guard";
 import { checkChoice, checkName, checkOptions, checkSameStack, claim } from "../core/mistakes";
 import { grantOnBothSides, type Entity } from "./geo-recovery";
 import type { NamespaceBase } from "./namespace-base";
@@ -46,7 +46,7 @@ export class SchemaGroup extends Construct {
       namespaceId: parent.id,
       schemaType: type,
       schemaCompatibility: compatibility,
-      lifecycle: neverReplaced(this, name),
+      lifecycle: neverReplaced(this, name, respeltParent(parent, "namespace_id")),
     });
     addressed(this.resource, parent.key, key);
     if (parent.prerequisites.length > 0) this.resource.dependsOn = [...parent.prerequisites];

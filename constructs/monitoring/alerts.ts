@@ -8,7 +8,7 @@ import { Construct } from "constructs";
 import { ROLES } from "../../model/roles";
 import { checkedId } from "../core/existing";
 import { addressed, isToken, literal, lowerCased, ref } from "../core/expressions";
-import { refuse } from "../core/mistakes";
+import { checkedList, refuse } from "../core/mistakes";
 import type { Placement } from "../core/placement";
 import type { AlertReceivers } from "./settings";
 
@@ -47,9 +47,11 @@ export class Alerts extends Construct {
   constructor(
     scope: Construct,
     private readonly subject: AlertSubject,
-    { emails = [], actionGroupId }: AlertReceivers,
+    receivers: AlertReceivers,
   ) {
     super(scope, "Alerts");
+    const { actionGroupId } = receivers;
+    const emails = checkedList(scope, "emails", receivers.emails);
     if (actionGroupId) {
       this.actionGroupIds.push(checkedId(scope, "actionGroupId", actionGroupId, "Microsoft.Insights/actionGroups"));
     }

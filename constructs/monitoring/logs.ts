@@ -4,7 +4,7 @@ import type { Construct } from "constructs";
 import { checkedId } from "../core/existing";
 import { addressed, ref } from "../core/expressions";
 import { oncePerStack } from "../core/once";
-import { environmentOf, placementOf, stackName, type Placement } from "../core/placement";
+import { sharedPlacement, stackName, type Placement } from "../core/placement";
 
 /** The id of the given workspace, or else of the one that the stack shares. */
 export function workspaceOf(owner: Construct, placement: Placement, givenId?: string): string {
@@ -12,7 +12,7 @@ export function workspaceOf(owner: Construct, placement: Placement, givenId?: st
   const workspace = oncePerStack(owner, "workspace", (shared, id) => {
     const created = new LogAnalyticsWorkspace(shared, id, {
       name: `log-${stackName(owner)}`,
-      ...(environmentOf(owner).location ? placementOf(owner, {}) : placement),
+      ...sharedPlacement(owner, placement),
       sku: "PerGB2018",
       retentionInDays: 30,
       localAuthenticationEnabled: false,

@@ -3,7 +3,7 @@ import { parseRange, type AddressRange } from "../../model/ip-ranges";
 import type { NetworkMode } from "../../model/description";
 import { checkedId } from "../core/existing";
 import { isToken } from "../core/expressions";
-import { checkOptions, refuse } from "../core/mistakes";
+import { checkedList, checkOptions, refuse } from "../core/mistakes";
 import { environmentOf } from "../core/placement";
 
 export interface AllowList {
@@ -15,10 +15,15 @@ export interface AllowList {
 
 /** Give either `subnetId` or `addressSpace`. */
 export interface PrivateNetwork {
-  /** An existing subnet, in the same region, for the private endpoints. */
+  /** An existing subnet for the private endpoints. */
   readonly subnetId?: string;
   /** Makes a virtual network of one subnet with this CIDR range, for the stack to share. */
   readonly addressSpace?: string;
+  /**
+   * The subnet's region.
+   * @default the region of whatever has this setting: the stack, or the resource
+   */
+  readonly location?: string;
   /** @default the stack makes each zone that it needs, and links it to the subnet's network */
   readonly dnsZoneIds?: { readonly namespace?: string; readonly blob?: string; readonly dfs?: string };
 }
@@ -42,9 +47,15 @@ export function accessOf(scope: Construct, own: Network | undefined): Access {
   const none = { addresses: [], subnetIds: [] };
   if (network === "closed") return { mode: "private", ...none };
   const only = typeof network === "object" && Object.keys(network).length === 1 ? network : {};
-  if ("allow" in only) return { mode: "allow-list", ...checkedAllowList(scope, only.allow as AllowList) };
-  if ("private" in only)
-    return { mode: "private", private: checkedPrivate(scope, only.private as PrivateNetwork), ...none };
+  if ("allow" in only) return { mode: "allow-list", ...checkedAllowList(scope, only.allow ?? {}) };
+  if ("private" in only) {
+    const location = own ? undefined : environmentOf(scope).location;
+    return {
+      mode: "private",
+      private: checkedPrivate(scope, { location, ...(only.private as PrivateNetwork) }),
+      ...none,
+    };
+  }
   if (network !== "public") {
     refuse(
       scope,
@@ -65,13 +76,10 @@ export function checkedRange(scope: Construct, option: string, text: string): Ad
 
 function checkedAllowList(scope: Construct, allow: AllowList): Required<AllowList> {
   checkOptions(scope, allow, ["addresses", "subnetIds"]);
-  const { addresses = [], subnetIds = [] } = allow;
+  const addresses = checkedList(scope, "network.allow.addresses", allow.addresses);
+  const subnetIds = checkedList(scope, "network.allow.subnetIds", allow.subnetIds);
   if (addresses.length + subnetIds.length === 0) {
     refuse(scope, "network.allow has no entries, which Azure reads as open to all; add one, or go private");
-  }
-  if (isToken(addresses) || isToken(subnetIds)) {
-    refuse(scope, "network.allow holds a list that is one token; give an array, whose entries may be tokens");
-    return { addresses: [], subnetIds: [] };
   }
   for (const address of addresses) {
     if (checkedRange(scope, "network.allow.addresses", address)?.isPrivate) {
@@ -88,14 +96,12 @@ function checkedAllowList(scope: Construct, allow: AllowList): Required<AllowLis
 }
 
 function checkedPrivate(scope: Construct, network: PrivateNetwork): PrivateNetwork {
-  checkOptions(scope, network, ["subnetId", "addressSpace", "dnsZoneIds"]);
+  checkOptions(scope, network, ["subnetId", "addressSpace", "location", "dnsZoneIds"]);
   checkOptions(scope, network.dnsZoneIds ?? {}, ["namespace", "blob", "dfs"]);
   const { subnetId, addressSpace } = network;
   if ((subnetId === undefined) === (addressSpace === undefined)) {
     refuse(scope, "network.private needs one of subnetId and addressSpace; give exactly one");
   }
-  if (addressSpace && (checkedRange(scope, "network.private.addressSpace", addressSpace)?.bits ?? 0) > 29) {
-    refuse(scope, `network.private.addressSpace is ${addressSpace}, but Azure's smallest subnet is a /29; widen it`);
-  }
+  if (addressSpace) checkedRange(scope, "network.private.addressSpace", addressSpace);
   return { ...network, subnetId: subnetId && checkedId(scope, "network.private.subnetId", subnetId, SUBNET) };
 }

@@ -4,7 +4,7 @@ import { checkedId } from "../core/existing";
 import { addressed, isToken, ref } from "../core/expressions";
 import { refuse } from "../core/mistakes";
 import { oncePerStack } from "../core/once";
-import { environmentOf, placementOf, stackName, type Placement } from "../core/placement";
+import { sharedPlacement, stackName, type Placement } from "../core/placement";
 import { sendLogs, workspaceOf } from "../monitoring/logs";
 
 export interface HostOptions {
@@ -41,7 +41,7 @@ export function hostOf(owner: Construct, placement: Placement, options: HostOpti
     };
   }
   const shared = oncePerStack(owner, "scalers", (scope, id) => {
-    const stackWide = environmentOf(owner).location ? placementOf(owner, {}) : placement;
+    const stackWide = sharedPlacement(owner, placement);
     const where = { ...stackWide, location: placement.location };
     return new SharedHost(scope, id, where, workspaceOf(owner, placement, workspaceId ?? monitoredIn));
   });

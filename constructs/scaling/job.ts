@@ -7,7 +7,8 @@ import { RUN_EVERY_MINUTES, RUN_TIMEOUT_SECONDS, SCALER_VARIABLES, type ScalingR
 import { WorkloadIdentity } from "../access/workload-identity";
 import { address, addressed, isToken, literal, ref } from "../core/expressions";
 import { refuse } from "../core/mistakes";
-import { placementOf, stackName, type Tags } from "../core/placement";
+import { placementOf, stackName } from "../core/placement";
+import type { Tags } from "../core/tags";
 import type { Namespace } from "../eventhubs/namespace";
 import { Alerts } from "../monitoring/alerts";
 import { monitoringOf, type AlertReceivers } from "../monitoring/settings";

@@ -39,7 +39,7 @@ export function keylessAccount(
   const { name, replication = "ZRS" } = props;
   checkChoice(owner, "replication", replication, REPLICATIONS);
   const key = keyOf(owner, name);
-  const placement = placementOf(owner, props, 128);
+  const placement = placementOf(owner, props, { longestTagName: 128 });
   const access = accessOf(owner, props.network);
   keepProviderOffTheDataPlane(owner);
 

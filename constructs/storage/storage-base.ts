@@ -2,8 +2,8 @@ import { StorageContainer } from "@cdktf/provider-azurerm/lib/storage-container"
 import { Construct } from "constructs";
 import type { AccountDescription } from "../../model/description";
 import type { Target } from "../access/grants";
-import { addressed, keyOf, ref, shown } from "../core/expressions";
-import { Guard, neverReplaced } from "../core/guard";
+import { addressed, isToken, keyOf, ref, shown } from "../core/expressions";
+import { Guard, neverReplaced, respeltParent } from "../core/guard";
 import { Inventory } from "../core/inventory";
 import { checkName } from "../core/mistakes";
 import { freeId } from "../core/once";
@@ -27,22 +27,22 @@ export abstract class StorageBase extends Construct {
 
   /** @internal */
   container(name: string): { resource: StorageContainer; target: Target } {
-    const existing = this.containers.get(name);
+    const keys = [this.link.key, isToken(name) ? keyOf(this, name) : name] as const;
+    const existing = this.containers.get(keys[1]);
     if (existing) return existing;
 
     checkName(this, "container", name);
     const holder = new Construct(this, freeId(this, name));
-    const keys = [this.link.key, keyOf(holder, name)] as const;
     const resource = new StorageContainer(holder, "Resource", {
       name,
       storageAccountId: this.link.id,
       containerAccessType: "private",
-      lifecycle: neverReplaced(this, name),
+      lifecycle: neverReplaced(this, name, respeltParent(this.link, "storage_account_id")),
     });
     addressed(resource, ...keys);
     Guard.of(this).protect(...keys);
     const container = { resource, target: { id: ref(resource, "id"), keys } };
-    this.containers.set(name, container);
+    this.containers.set(keys[1], container);
     return container;
   }
 
@@ -60,7 +60,7 @@ export abstract class StorageBase extends Construct {
   }
 
   protected get containerNames(): string[] {
-    return [...this.containers.keys()];
+    return [...this.containers.values()].map(({ resource }) => resource.nameInput ?? "");
   }
 
   /** @internal */

@@ -117,7 +117,5 @@ async function measure({ folder, environment: env, sandbox }: Rehearsal) {
 }
 
 export function run() {
-  // Bundled here, the toolchain would look for its cache beside this file.
-  process.env.EVH_CACHE ??= resolve(".cache/tools");
   return withRehearsal(measure);
 }

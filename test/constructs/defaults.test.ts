@@ -51,19 +51,40 @@ test("a repeated grant makes one assignment, whatever its label or letter case",
     for (const group of ["billing", "audit"]) {
       orders.addConsumerGroup(group).grantReceive(PRINCIPAL);
       orders.grantSend({ name: group, principalId: PRINCIPAL.principalId.toUpperCase() });
-      orders.grantSend({ name: "website", principalId: variable.stringValue });
+      orders.grantSend({ name: `website-${group}`, principalId: variable.stringValue });
     }
   });
   expect(all(config, "role_assignment")).toHaveLength(3);
 });
 
-test("two principals under one name are refused, not merged", () => {
+test("what a token names is addressed by its expression, so it is made once and survives a new label", () => {
+  const { config } = synthesize((stack) => {
+    const [container, principal] = ["container", "principal"].map((id) => new TerraformVariable(stack, id, {}));
+    const [events, lake] = [shop(stack), new CaptureLake(stack, "lake", { name: "stlake" })];
+    for (const name of ["orders", "clicks"])
+      events.addHub(name, { capture: { lake, container: container.stringValue } });
+    events.hubs[0].grantSend({ name: "any label", principalId: principal.stringValue });
+  });
+  expect(Object.keys(config.resource.azurerm_storage_container)).toEqual(["stlake___x40_var_x2e_container"]);
+  expect(config.resource.azurerm_role_assignment).toHaveProperty([
+    "evhns-shop__orders__sender___x40_var_x2e_principal",
+  ]);
+});
+
+test("an endpoint is in its subnet's region, and each network gets its own DNS link", () => {
+  const subnet = (group) =>
+    `/subscriptions/s/resourceGroups/${group}/providers/Microsoft.Network/virtualNetworks/vnet/subnets/a`;
   const define = (stack) => {
-    const orders = shop(stack).addHub("orders");
-    for (const id of ["a", "b"])
-      orders.grantSend({ name: "website", principalId: new TerraformVariable(stack, id, {}).stringValue });
+    shop(stack, { location: "northeurope" });
+    new Namespace(stack, "us", {
+      name: "evhns-us",
+      location: "eastus",
+      network: { private: { subnetId: subnet("rg-us") } },
+    });
   };
-  expect(() => synthesize(define)).toThrow('two different principals are both named "website"');
+  const { config } = synthesize(define, { network: { private: { subnetId: subnet("rg-eu") } } });
+  expect(all(config, "private_endpoint").map(({ location }) => location)).toEqual(["westeurope", "eastus"]);
+  expect(all(config, "private_dns_zone_virtual_network_link")).toHaveLength(2);
 });
 
 test("a lake cools by default, deletes only where asked, and never at two ages", () => {
@@ -152,6 +173,20 @@ describe("in a user's own stack", () => {
         ],
       },
     ]);
+  });
+
+  test("what the stack shares stays beside the primary when a secondary is added", () => {
+    const geoRecovery = { alias: "evhns-alias", secondary: { name: "evhns-north", location: "northeurope" } };
+    const network = { private: { addressSpace: "10.0.0.0/24" } };
+    const { config } = synthesizeApp(
+      ownStack((stack) =>
+        shop(stack, { resourceGroup: "rg", location: "westeurope", monitoring: true, network, geoRecovery }),
+      ),
+    );
+    const placed = ["virtual_network", "log_analytics_workspace", "private_endpoint"].flatMap((type) =>
+      all(config, type),
+    );
+    expect(placed.map(({ location }) => location)).toEqual(Array(4).fill("westeurope"));
   });
 
   test("a missing place is named", () => {

@@ -196,6 +196,34 @@ test.each<[string, (stack) => unknown, RegExp]>([
     (stack) => hub()(stack).grantSend({ name: "checkout", principalId: "checkout" }),
     /give its Entra ID object id/,
   ],
+  ["a switch given as text", hub({ compaction: "false" }), /compaction is "false"; write true or false/],
+  [
+    "a switch given as a token",
+    (stack) => hub({ compaction: new TerraformVariable(stack, "v", {}).booleanValue })(stack),
+    /compaction is a token/,
+  ],
+  [
+    "one email in place of a list",
+    namespace({ monitoring: { emails: "a@example.com" } }),
+    /emails is not a plain array/,
+  ],
+  ["a secondary with no location", namespace(geo({ location: undefined })), /needs a name and a location/],
+  ["an allow-list that is undefined", namespace({ network: { allow: undefined } }), /no entries/],
+  ["a grant to nobody", (stack) => hub()(stack).grantSend(undefined), /give its Entra ID object id/],
+  ["tags that differ in case", namespace({ tags: { Env: "a", env: "b" } }), /tag "env" is given twice/],
+  [
+    "a prepared lake that the stack makes",
+    captured({ prepared: true }),
+    /prepared is for a lake from CaptureLake.fromExisting/,
+  ],
+  [
+    "4 endpoints in a /29",
+    (stack) =>
+      [lake, (props) => namespace({ ...props, ...geo() })].forEach((make) =>
+        make({ network: { private: { addressSpace: "10.0.0.0/29" } } })(stack),
+      ),
+    /room for 3 endpoints, not 4/,
+  ],
   ["a misspelt option", hub({ partitions: 32 }), /"partitions" is not an option here; use .*partitionCount/],
   ["retiring what is declared", (stack) => (hub()(stack), stack.retire("EVHNS-shop/orders")), /still declared/],
   ["retiring an address", (stack) => stack.retire("evhns-shop/"), /names nothing/],
@@ -298,6 +326,13 @@ test.each<[string, (stack) => unknown]>([
   expect(Object.keys(synthesize(define).config.resource).length).toBeGreaterThan(1);
 });
 
+test("refuses a stack's misspelt option, which would leave it public, and a switch that would unguard it", () => {
+  expect(() => synthesize(() => {}, { netwrok: "closed" } as object)).toThrow('"netwrok" is not an option here');
+  expect(() => synthesize(() => {}, { ephemeral: "false" } as object)).toThrow(
+    'ephemeral is "false"; write true or false',
+  );
+});
+
 test("accepts a token for any value, and leaves none unresolved", () => {
   const { config, description } = synthesize((stack) => {
     const variable = new TerraformVariable(stack, "v", {});
@@ -318,7 +353,7 @@ test("accepts a token for any value, and leaves none unresolved", () => {
     };
     const orders = events.addHub(text, { partitionCount: count, retentionDays: count, capture });
     orders
-      .addConsumerGroup(text, { checkpoints: new CheckpointStore(stack, "store", { name: text }) })
+      .addConsumerGroup(text, { checkpoints: new CheckpointStore(stack, "store", { name: `${text}ckpt` }) })
       .grantReceive({ name: "reader", principalId: text });
   });
   expect(JSON.stringify([config, description])).not.toMatch(/TfToken|e\+2\d\d/);

@@ -96,7 +96,7 @@ test("in a user's own stack everything goes beside the namespace, whose name may
   for (const type of ["container_app_job", "container_app_environment", "user_assigned_identity"]) {
     expect(all(config, `azurerm_${type}`)).toMatchObject([{ resource_group_name: "rg-own", location: "uksouth" }]);
   }
-  expect(all(config, "azurerm_container_app_job")[0].name).toMatch(/^scale-test-shop-[0-9a-f]{6}$/);
+  expect(all(config, "azurerm_container_app_job")[0].name).toMatch(/^scale-test-var-name-[0-9a-f]{6}$/);
   expect(variablesOf(config)).toMatchObject({
     SCALING_RULES: expect.stringContaining('"namespace":"${var.name}"'),
     ARM_ENDPOINT: armEndpoint,

@@ -176,7 +176,10 @@ test.concurrent(
 test.concurrent("a hub moves to another stack with no write to Azure, and its grants stay", async () => {
   const giver = await deployment();
   const giving = (handOver) => (stack) => {
-    const orders = new Namespace(stack, "shop", { name: "evhns-shop" }).addHub("orders", { handOver });
+    const lake = new CaptureLake(stack, "lake", { name: "stshoplake" });
+    lake.addContainer("capture");
+    const options = handOver ? { handOver } : { capture: { lake } };
+    const orders = new Namespace(stack, "shop", { name: "evhns-shop" }).addHub("orders", options);
     orders.addConsumerGroup("billing");
     orders.grantSend(PRINCIPAL);
   };
@@ -192,7 +195,8 @@ test.concurrent("a hub moves to another stack with no write to Azure, and its gr
       resourceGroupExists: true,
     });
     const namespace = Namespace.fromExisting(stack, "shop", { name: "evhns-shop" });
-    namespace.addHub("orders", { adopt: true }).addConsumerGroup("billing", { adopt: true });
+    const capture = { lake: CaptureLake.fromExisting(stack, "lake", { name: "stshoplake" }), prepared: true };
+    namespace.addHub("orders", { adopt: true, capture }).addConsumerGroup("billing", { adopt: true });
   });
   await taker.settle();
 
@@ -212,13 +216,18 @@ test.concurrent("swapping a managed namespace and lake for references deletes no
     .declare((stack) => (shop(stack), new CaptureLake(stack, "lake", { name: "stshoplake" }).addContainer("bronze")))
     .apply();
   const before = live.writes().length;
-  await live
-    .declare((stack) => {
-      const namespace = Namespace.fromExisting(stack, "shop", { name: "evhns-shop" });
-      for (const hub of ["orders", "clicks"]) namespace.addHub(hub).addConsumerGroup("billing");
-      CaptureLake.fromExisting(stack, "lake", { name: "stshoplake" }).addContainer("bronze");
-    })
-    .apply();
+  const referring = (spell) => (stack) => {
+    const namespace = Namespace.fromExisting(stack, "shop", {
+      name: spell("evhns-shop"),
+      resourceGroup: spell("rg-test"),
+    });
+    for (const hub of ["orders", "clicks"]) namespace.addHub(hub).addConsumerGroup("billing");
+    CaptureLake.fromExisting(stack, "lake", { name: "stshoplake", resourceGroup: spell("rg-test") }).addContainer(
+      "bronze",
+    );
+  };
+  await live.declare(referring((name) => name)).apply();
+  await live.declare(referring((name) => name.toUpperCase())).expectEmptyPlan();
   expect(live.writes().slice(before)).toEqual([]);
   expect(live.state.resources.map(({ type }) => type)).not.toContain("azurerm_eventhub_namespace");
 });

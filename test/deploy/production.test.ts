@@ -1,3 +1,4 @@
+import { TerraformVariable, Token } from "cdktf";
 import { CaptureLake, CheckpointStore, DedicatedCluster, Namespace, WorkloadIdentity } from "cdktf-eventhubs";
 import { PRINCIPAL } from "../support/apps";
 import { accountId, deployment, GROUP_ID, namespaceId } from "../support/deployment";
@@ -211,5 +212,40 @@ test.concurrent(
     await live.declare((stack) => (premium(stack), stack.retire("evhns-shop"))).settle();
     expect(live.live(SHOP)).toBeUndefined();
     expect(under(`${namespaceId("evhns-premium")}/eventhubs/orders`)).toEqual(original);
+  },
+);
+
+test.concurrent(
+  "adding geo-recovery moves connection strings to the alias, and text stays text beside tokens",
+  async () => {
+    const tags = { 'say "hi"': '100%{y} ${z} \\ "é"' };
+    const shop = (geoRecovery?) => (stack) => {
+      const variable = new TerraformVariable(stack, "tags", { default: { team: "data" } });
+      stack.provider.partnerId = new TerraformVariable(stack, "partner", {
+        default: PRINCIPAL.principalId,
+      }).stringValue;
+      new Namespace(stack, "shop", {
+        name: "evhns-shop",
+        keys: true,
+        geoRecovery,
+        tags: Token.asStringMap(variable.value),
+      })
+        .addHub("orders")
+        .addAccessPolicy("tills", { rights: "send", secret: { vaultId: VAULT, name: "tills" } });
+    };
+    const live = await deployment();
+    live.sandbox.azure.put(VAULT, {});
+    await live.declare(shop(), { tags }).apply();
+    expect(live.live(SHOP).tags).toEqual({ ...tags, team: "data" });
+
+    await live
+      .declare(shop({ alias: "evhns-alias", secondary: { name: "evhns-north", location: "northeurope" } }), { tags })
+      .settle();
+    expect([...live.sandbox.vaults.secrets.values()]).toMatchObject([
+      {
+        value:
+          "Endpoint=sb://evhns-alias.servicebus.windows.net/;SharedAccessKeyName=tills;SharedAccessKey=sandbox-primary-key;EntityPath=orders",
+      },
+    ]);
   },
 );
