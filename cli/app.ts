@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { delimiter, join, resolve } from "node:path";
 import { DESCRIPTION_FILE, type StackDescription } from "../model/description";
 import { UserError } from "./errors";
@@ -71,13 +70,4 @@ export function describeStacks(names: readonly string[]): Promise<StackDescripti
   return withScratchFolder(async (outdir) =>
     (await synthesize(names, { outdir })).flatMap((stack) => descriptionOf(stack) ?? []),
   );
-}
-
-/** The project's own `cdktf` command, as a file for Node to run. */
-export function cdktfProgram(): string {
-  try {
-    return createRequire(resolve("cdktf.json")).resolve("cdktf-cli/bundle/bin/cdktf.js");
-  } catch {
-    throw new UserError("cdktf-cli is not installed in this project. Run `npm install --save-dev cdktf-cli`.");
-  }
 }

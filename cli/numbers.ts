@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { figure } from "../model/sizing-demand";
+import { figure } from "../model/words";
 
 interface Range {
   /** @default anything over 0 */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { LIST_PRICES, type Prices } from "../model/prices";
+import { figure } from "../model/words";
 import { UserError } from "./errors";
 import { readJson } from "./files";
 
@@ -29,7 +30,6 @@ export async function loadPrices(): Promise<Prices> {
 
 /** A whole amount, such as `$1,234` or `1,234 EUR`. */
 export function money(amount: number, { currency }: Prices): string {
-  // Intl would add a third to the start-up of a short command.
-  const digits = String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ",");
+  const digits = figure(Math.round(amount));
   return currency === "USD" ? `$${digits}` : `${digits} ${currency}`;
 }

@@ -1,7 +1,8 @@
 import type { ScalingRules } from "./scaling";
 import { isDated, parseEdge, recurrenceOf, WEEKDAYS } from "./season-dates";
 import type { DatedSeason, FloatingSeason, Season } from "./seasons";
-import { describeCapacities, either, isCapacity, supports, type RaisedQuotas } from "./tiers";
+import { describeCapacities, isCapacity, supports, type RaisedQuotas } from "./tiers";
+import { either } from "./words";
 
 // With names of this length, the rules stay far below the size that one environment variable may have.
 const MOST_SEASONS = 100;

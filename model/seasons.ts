@@ -47,7 +47,7 @@ export interface Calendar {
   readonly leadMinutes?: number;
 }
 
-export const DEFAULT_LEAD_MINUTES = 120;
+const DEFAULT_LEAD_MINUTES = 120;
 
 /** A floor, and the auto-inflate ceiling where auto-inflate is on. */
 export interface Size {

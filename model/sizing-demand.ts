@@ -1,4 +1,5 @@
 import { THROUGHPUT_GUIDANCE, THROUGHPUT_UNIT, type TierName } from "./tiers";
+import { figure } from "./words";
 
 /** What flows each second. Every consumer group reads the stream again, so "out" is over all of them. */
 export interface Flow {
@@ -87,12 +88,6 @@ export function binding(needs: readonly Need[]): Need {
 export function advisedPartitions(minimum: number, most: number): number {
   const roomy = 2 ** Math.ceil(Math.log2(minimum * PARTITION_HEADROOM));
   return Math.min(most, Math.max(FEWEST_ADVISED_PARTITIONS, roomy));
-}
-
-/** "12,345.68". Intl would add a third to the start-up of a short command. */
-export function figure(value: number): string {
-  const rounded = value < 1 ? Number(value.toPrecision(2)) : Number(value.toFixed(2));
-  return String(rounded).replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
 /** An amount of what `limit` counts, such as "2.5 MB/s" or "1,000 events/s". */

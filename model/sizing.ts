@@ -2,7 +2,6 @@ import { HOURS_PER_MONTH, monthlyCost, type Prices } from "./prices";
 import {
   advisedPartitions,
   binding,
-  figure,
   flowOf,
   isGuidance,
   needOf,
@@ -12,6 +11,7 @@ import {
   type Need,
 } from "./sizing-demand";
 import { capacityAtLeast, limitsOf, supports, TIER_NAMES, TIERS, type TierName } from "./tiers";
+import { figure } from "./words";
 
 export interface Workload {
   /** On an ordinary day, once any growth has happened. */

@@ -1,3 +1,5 @@
+import { either } from "./words";
+
 export const TIER_NAMES = ["Basic", "Standard", "Premium", "Dedicated"] as const;
 export type TierName = (typeof TIER_NAMES)[number];
 
@@ -174,11 +176,6 @@ export function capacityAtLeast(tier: TierName, units: number): number | undefin
 export function describeCapacities(tier: TierName, raised: RaisedQuotas = {}): string {
   const { sizes, limits, unit } = TIERS[tier];
   return `${sizes ? either(sizes) : `1 to ${raised.capacity ?? limits.capacity}`} ${unit}`;
-}
-
-/** "a, b or c" */
-export function either(choices: readonly (string | number)[]): string {
-  return choices.length < 2 ? choices.join("") : `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
 }
 
 export function isDefaultGroup(name: string): boolean {

@@ -7,7 +7,7 @@ import { UserError } from "../errors";
 import type { Bootstrapped } from "../pipeline/environments";
 import { rescueState } from "../pipeline/rescue";
 import { ownEngine } from "../pipeline/sign-in";
-import { progress, step } from "../terminal";
+import { progress, step, withoutRefreshes } from "../terminal";
 import { Workspace } from "./workspace";
 
 /** Azure takes up to ten minutes to honour a new role. */
@@ -58,7 +58,7 @@ async function apply(workspace: Workspace, name: string, question: string, yes?:
   );
   if (plan.status === 0) return false;
   if (plan.status !== 2) throw new UserError(`Terraform could not plan ${name}.\n${plan.stderr.trim()}`);
-  const changes = plan.stdout.replace(/^.*: (Refreshing state|Reading|Read complete).*\n/gm, "").split(/^─+$/m)[0];
+  const changes = withoutRefreshes(plan.stdout).split(/^─+$/m)[0];
   for (const line of String(changes).trim().split("\n")) progress(line);
   await confirm(question, yes);
   const failure = `Deploying ${name} failed. What it made is recorded, so mend the cause and run this again.`;

@@ -1,5 +1,5 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { figure } from "../../model/sizing-demand";
+import { figure } from "../../model/words";
 import { UserError } from "../errors";
 
 const LONGEST_LINE = 4096;

@@ -1,5 +1,5 @@
 import { MAPPING_CAVEAT, type KeySpread, type PlacedKey } from "../../model/partition-keys";
-import { figure } from "../../model/sizing-demand";
+import { figure } from "../../model/words";
 import { table } from "../terminal";
 
 const BAR_WIDTH = 40;

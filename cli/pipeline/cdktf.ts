@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { cdktfProgram, type SynthesizedStack } from "../app";
+import type { SynthesizedStack } from "../app";
+import { cdktfCommand } from "../cdktf-command";
 import { UserError } from "../errors";
 import { run } from "../processes";
 import type { Engine } from "../review/planner";
@@ -18,10 +18,7 @@ export interface Leftover {
 
 /** Runs `cdktf deploy` or `cdktf destroy`. It fails, unless all that stopped it is leftovers, which it returns. */
 export async function cdktf(verb: "deploy" | "destroy", stack: SynthesizedStack, engine: Engine): Promise<Leftover[]> {
-  const args = [verb, stack.name, "--skip-synth", "--output", resolve(stack.folder, "../..")];
-  args.push("--auto-approve", "--no-color", "--skip-provider-lock", "--ignore-missing-stack-dependencies");
-  args.push(`--terraform-parallelism=${PARALLELISM}`);
-  const { status, stdout, stderr } = await run(process.execPath, [cdktfProgram(), ...args], {
+  const { status, stdout, stderr } = await run(process.execPath, cdktfCommand(verb, stack, PARALLELISM), {
     // With CI set, cdktf prints each line once and draws no status bar.
     env: { ...engine.env, CI: "true", DISABLE_VERSION_CHECK: "true" },
     onOutput: (text) => process.stderr.write(text),

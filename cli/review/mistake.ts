@@ -6,7 +6,6 @@ import { step } from "../terminal";
 import { copyStack, planStack } from "./planner";
 import { loadSettings } from "./report";
 import { reviewOf, reviewPlan, type Review } from "./review";
-import { engineOf } from "./sandbox-review";
 
 export interface Mistake {
   readonly namespace: string;
@@ -30,7 +29,7 @@ export async function tryMistake(rehearsal: Rehearsal, stack: SynthesizedStack):
       });
     });
     const planned = await step(`Planning a risky change to ${stack.name}`, () =>
-      planStack({ ...stack, folder }, engineOf(rehearsal)),
+      planStack({ ...stack, folder }, rehearsal.engine),
     );
     return { namespace, review: reviewOf([reviewPlan(planned, settings)], settings) };
   });

@@ -1,4 +1,5 @@
 import type { Prices } from "../../model/prices";
+import { count } from "../../model/words";
 import { ACCEPTANCES_FILE, word, type Acceptance } from "./acceptances";
 import { changesOf, type PlannedChange } from "./changes";
 import { costOf, type Cost } from "./cost";
@@ -10,7 +11,7 @@ import type { Context } from "./rules/rule";
 import { schedulesIn } from "./schedules";
 import { maskFor } from "./secrets";
 import { storagePurposes } from "./storage";
-import { count, quote } from "./words";
+import { quote } from "./words";
 
 export interface Planned {
   readonly name: string;

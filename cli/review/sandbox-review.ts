@@ -2,17 +2,12 @@ import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../errors";
 import { run, runOrFail } from "../processes";
-import { SANDBOX_RUNS_HERE, withRehearsal, type Rehearsal } from "../sandbox/rehearsal";
+import { SANDBOX_RUNS_HERE, withRehearsal } from "../sandbox/rehearsal";
 import { step } from "../terminal";
-import { initialize, reviewStacks, type Engine } from "./planner";
+import { initialize, reviewStacks } from "./planner";
 import { orFailure } from "./report";
 import type { EnvironmentReview, Failure, Settings } from "./review";
 import { quote } from "./words";
-
-export function engineOf(rehearsal: Rehearsal): Engine {
-  // Most of a deploy is fixed waits inside the provider, and these overlap.
-  return { program: rehearsal.sandbox.toolchain.engine, env: rehearsal.environment, parallelism: 100 };
-}
 
 /** Deploys a commit into the sandbox, and reviews the working tree against what that made. */
 export async function reviewInSandbox(
@@ -28,7 +23,7 @@ export async function reviewInSandbox(
     );
   }
   return withRehearsal(async (rehearsal) => {
-    const engine = engineOf(rehearsal);
+    const { engine } = rehearsal;
     const stacks = await rehearsal.synthesize(names);
     const project = await checkOut(commit.stdout.trim(), join(rehearsal.folder, "base"));
     const old = !existsSync(join(project, "cdktf.json"))

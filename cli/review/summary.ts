@@ -1,11 +1,12 @@
 // What the terminal and the Markdown both say.
 import type { Prices } from "../../model/prices";
+import { count } from "../../model/words";
 import { money } from "../prices";
 import type { PlannedChange } from "./changes";
 import { sum, type Billed, type Range } from "./cost";
 import type { Finding } from "./findings";
 import type { EnvironmentReview, Review } from "./review";
-import { count, fromTo, quote } from "./words";
+import { fromTo, quote } from "./words";
 import { append } from "./world";
 
 export type Located = Finding & { readonly environment: string };

@@ -1,3 +1,4 @@
+import { count } from "../../model/words";
 import { plain } from "../terminal";
 
 const LONGEST = 400;
@@ -6,10 +7,6 @@ const LONGEST = 400;
 export function quote(text: string): string {
   const short = text.length > LONGEST ? `${text.slice(0, LONGEST)}...` : text;
   return `\`${plain(short).replaceAll("`", "\\u0060") || " "}\``;
-}
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${amount === 1 ? noun : noun.replace(/(?<=[^aeiou])y$/, "ie").replace(/s$/, "se") + "s"}`;
 }
 
 export function duration(hours: number): string {

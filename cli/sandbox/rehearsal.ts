@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { cdktfProgram, synthesize, type SynthesizedStack } from "../app";
+import { synthesize, type SynthesizedStack } from "../app";
+import { cdktfCommand } from "../cdktf-command";
 import { UserError } from "../errors";
 import { run, runOrFail, withScratchFolder } from "../processes";
-import { progress, step } from "../terminal";
+import type { Engine } from "../review/planner";
+import { progress, step, withoutRefreshes } from "../terminal";
 import { confine } from "./confine";
 import { Sandbox } from "./sandbox";
 import { setUpToolchain } from "./toolchain";
@@ -38,15 +40,17 @@ export class Rehearsal {
     return stacks;
   }
 
+  get engine(): Engine {
+    return { program: this.sandbox.toolchain.engine, env: this.environment, parallelism: PARALLELISM };
+  }
+
   /** The real `cdktf deploy`. */
   async deploy(stack: SynthesizedStack): Promise<void> {
     const outdir = resolve(stack.folder, "../..");
     const config = { language: "typescript", app: "true", projectId: "rehearsal", sendCrashReports: "false" };
     writeFileSync(join(outdir, "cdktf.json"), JSON.stringify(config));
-    const args = ["deploy", stack.name, "--skip-synth", "--output", outdir, "--auto-approve", "--no-color"];
-    args.push("--ignore-missing-stack-dependencies", `--terraform-parallelism=${PARALLELISM}`);
     const { status, stdout, stderr } = await step(`Deploying ${stack.name} into the sandbox with cdktf`, () =>
-      run(process.execPath, [cdktfProgram(), ...args], { cwd: outdir, env: this.environment }),
+      run(process.execPath, cdktfCommand("deploy", stack, PARALLELISM), { cwd: outdir, env: this.environment }),
     );
     if (status !== 0) throw new UserError(`Deploying ${stack.name} failed.\n${fromFirstError(stdout) || stderr}`);
   }
@@ -57,7 +61,7 @@ export class Rehearsal {
     const { status, stdout, stderr } = await step(`Planning ${name} again`, () =>
       run(this.sandbox.toolchain.engine, args, { cwd: folder, env: this.environment }),
     );
-    const changes = stdout.replace(/^.*: (Refreshing state|Reading|Read complete).*\n/gm, "");
+    const changes = withoutRefreshes(stdout);
     if (status !== 0) throw new UserError(`The second plan of ${name} is not empty.\n${stderr.trim() || changes}`);
   }
 

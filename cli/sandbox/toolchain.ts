@@ -1,5 +1,6 @@
 import {
   accessSync,
+  chmodSync,
   constants,
   existsSync,
   mkdirSync,
@@ -29,7 +30,7 @@ const REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"] as const;
 const PROVIDERS = ["azurerm", "time"] as const;
 const PINS = PROVIDERS.map((provider) => VERSIONS[provider]).join("-");
 
-export function findProgram(...names: string[]): string | undefined {
+function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   const suffix = process.platform === "win32" ? ".exe" : "";
   return names.flatMap((name) => folders.map((folder) => resolve(folder, name + suffix))).find(isExecutable);
@@ -109,6 +110,7 @@ async function cached(name: string, title: string, fill: (folder: string) => Pro
   try {
     mkdirSync(dirname(link), { recursive: true });
     attempt = mkdtempSync(join(dirname(link), "store-"));
+    chmodSync(attempt, 0o755);
   } catch (error) {
     throw new UserError(
       `Cannot keep tools: ${(error as Error).message}. Set EVH_CACHE to a folder that you can write.`,

@@ -7,6 +7,7 @@ import type {
   StackDescription,
 } from "../../model/description";
 import { TIERS } from "../../model/tiers";
+import { count } from "../../model/words";
 import { code } from "../markdown";
 import { plain } from "../terminal";
 
@@ -25,8 +26,8 @@ const branch = (title: string, facts: readonly (string | false | undefined)[], c
   children,
 });
 
-export function counted(count: Count, noun: string): string {
-  return count === null ? `${noun}s known at apply` : `${count} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(amount: Count, noun: string): string {
+  return amount === null ? `${noun}s known at apply` : count(amount, noun);
 }
 
 export function treeText(stack: StackDescription): string {

@@ -1,7 +1,8 @@
 import type { Prices } from "../../model/prices";
 import { HEADROOM, type Fit, type Sizing, type Workload } from "../../model/sizing";
-import { binding, figure, quantity, type Need } from "../../model/sizing-demand";
+import { binding, quantity, type Need } from "../../model/sizing-demand";
 import { supports, TIERS } from "../../model/tiers";
+import { figure } from "../../model/words";
 import { money } from "../prices";
 import { indent, table } from "../terminal";
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { RoleAssignment } from "@cdktf/provider-azurerm/lib/role-assignment";
 import { RoleDefinition } from "@cdktf/provider-azurerm/lib/role-definition";
 import { Construct } from "constructs";
@@ -7,6 +6,7 @@ import { parseResourceId } from "../../model/resource-id";
 import { ROLES } from "../../model/roles";
 import type { Target } from "../access/grants";
 import type { WorkloadIdentity } from "../access/workload-identity";
+import { digestOf } from "../core/digest";
 import { subscriptionOf } from "../core/existing";
 import { address, addressed, ref } from "../core/expressions";
 import { once } from "../core/once";
@@ -114,6 +114,6 @@ function isCustom(role: RoleKey): role is CustomRole {
 }
 
 function guidOf(text: string): string {
-  const hex = createHash("sha256").update(text).digest("hex");
+  const hex = digestOf(text, 32);
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import type { BootstrapDescription } from "../../model/bootstrap";
 import type { WorkloadIdentity } from "../access/workload-identity";
+import { digestOf } from "../core/digest";
 import { addressed, literal, ref } from "../core/expressions";
 import { checkOptions, refuse } from "../core/mistakes";
 
@@ -77,7 +77,7 @@ function distinct(scope: Construct, option: string, federations: Federation[]): 
 
 // Named after its content, so that reordering the list changes nothing.
 function nameOf({ issuer, subject }: Federation): string {
-  return `trust-${createHash("sha256").update(`${issuer} ${subject}`).digest("hex").slice(0, 12)}`;
+  return `trust-${digestOf(`${issuer} ${subject}`, 12)}`;
 }
 
 export function federate(identity: WorkloadIdentity, federations: readonly Federation[]): void {

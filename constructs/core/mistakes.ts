@@ -1,7 +1,8 @@
 import { TerraformStack } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import { nameProblem, type NameKind } from "../../model/names";
-import { either, supports, tiersWith, type Feature, type TierName } from "../../model/tiers";
+import { supports, tiersWith, type Feature, type TierName } from "../../model/tiers";
+import { either } from "../../model/words";
 import { isToken, keyOf, shown } from "./expressions";
 
 interface Findings {

@@ -4,7 +4,6 @@ import { sizeDuring, type Calendar, type Size } from "../../model/seasons";
 import {
   advisedPartitions,
   binding,
-  figure,
   flowOf,
   isGuidance,
   partitionNeeds,
@@ -13,7 +12,8 @@ import {
   unitNeeds,
   type Flow,
 } from "../../model/sizing-demand";
-import { either, supports, TIER_NAMES, TIERS, type TierName } from "../../model/tiers";
+import { supports, TIER_NAMES, TIERS, type TierName } from "../../model/tiers";
+import { either, figure } from "../../model/words";
 import { isToken } from "../core/expressions";
 import { checkCount, checkLater, checkOptions, refuse } from "../core/mistakes";
 import type { Hub } from "./hub";

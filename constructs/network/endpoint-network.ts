@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { PrivateDnsZone } from "@cdktf/provider-azurerm/lib/private-dns-zone";
 import { PrivateDnsZoneVirtualNetworkLink } from "@cdktf/provider-azurerm/lib/private-dns-zone-virtual-network-link";
 import { Subnet } from "@cdktf/provider-azurerm/lib/subnet";
@@ -6,6 +5,7 @@ import { VirtualNetwork } from "@cdktf/provider-azurerm/lib/virtual-network";
 import { Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { parseRange } from "../../model/ip-ranges";
+import { digestOf } from "../core/digest";
 import { addressed, isToken, keyOf, ref } from "../core/expressions";
 import { checkLater, refuse } from "../core/mistakes";
 import { once, oncePerStack } from "../core/once";
@@ -26,10 +26,8 @@ export function givenSubnet(owner: Construct, id: string, location: string): End
   const networkId = isToken(id)
     ? Fn.join("/", Token.asList(Fn.slice(Fn.split("/", id), 0, 9)))
     : id.split("/", 9).join("/");
-  const digest = createHash("sha256")
-    .update(keyOf(owner, isToken(id) ? id : networkId))
-    .digest("hex");
-  return { id, location, networkId, linkName: `vnet-${digest.slice(0, 8)}` };
+  const digest = digestOf(keyOf(owner, isToken(id) ? id : networkId), 8);
+  return { id, location, networkId, linkName: `vnet-${digest}` };
 }
 
 /** The network of one subnet that a stack makes for its endpoints. */

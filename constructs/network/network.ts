@@ -66,7 +66,7 @@ export function accessOf(scope: Construct, own: Network | undefined): Access {
 }
 
 /** Reads an address or a range, or records why it is none. A token gives nothing. */
-export function checkedRange(scope: Construct, option: string, text: string): AddressRange | undefined {
+function checkedRange(scope: Construct, option: string, text: string): AddressRange | undefined {
   if (isToken(text)) return undefined;
   const range = parseRange(text);
   if (!range)

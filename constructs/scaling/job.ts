@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ContainerAppJob } from "@cdktf/provider-azurerm/lib/container-app-job";
 import { Construct } from "constructs";
 import { RUN_EVERY_MINUTES, RUN_TIMEOUT_SECONDS, SCALER_VARIABLES, type ScalingRules } from "../../model/scaling";
 import { WorkloadIdentity } from "../access/workload-identity";
+import { digestOf } from "../core/digest";
 import { address, addressed, isToken, literal, ref } from "../core/expressions";
 import { refuse } from "../core/mistakes";
 import { placementOf, stackName } from "../core/placement";
@@ -101,7 +101,7 @@ export class ScalerJob extends Construct {
 function jobName(key: string): string {
   const plain = `scale-${key}`;
   if (plain.length <= 32 && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(plain)) return plain;
-  const digest = createHash("sha256").update(key).digest("hex").slice(0, 6);
+  const digest = digestOf(key, 6);
   return `${plain.slice(0, 25)}-${digest}`.replace(/[^a-z0-9]+/g, "-");
 }
 

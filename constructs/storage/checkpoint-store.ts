@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { StorageAccount } from "@cdktf/provider-azurerm/lib/storage-account";
 import type { Construct } from "constructs";
+import { digestOf } from "../core/digest";
 import { checkOptions } from "../core/mistakes";
 import { ACCOUNT_OPTIONS, keylessAccount, SOFT_DELETE_DAYS, type AccountProps } from "./account";
 import { StorageBase, type AccountLink } from "./storage-base";
@@ -31,6 +31,6 @@ export function checkpointContainerName(keys: readonly string[]): string {
     .slice(1)
     .join("-")
     .match(/[a-z0-9]+/g) ?? ["default"];
-  const hash = createHash("sha256").update(keys.join("/")).digest("hex").slice(0, 8);
+  const hash = digestOf(keys.join("/"), 8);
   return `${words.join("-").slice(0, 54).replace(/-$/, "")}-${hash}`;
 }

@@ -366,12 +366,12 @@ test("accepts a token for any value, and leaves none unresolved", () => {
 
 describe("a whole app", () => {
   const two =
-    (define, props = (_: string) => ({})) =>
+    (define, props = {}) =>
     () =>
       synthesizeApp((app) => {
         for (const name of ["test", "prod"])
           define(
-            new EnvironmentStack(app, name, { location: "westeurope", resourceGroup: `rg-${name}`, ...props(name) }),
+            new EnvironmentStack(app, name, { location: "westeurope", resourceGroup: `rg-${name}`, ...props }),
             app,
           );
       });
@@ -392,18 +392,10 @@ describe("a whole app", () => {
   test("refuses a global name or a state key that two environments share", () => {
     expect(two(namespace())).toThrow('prod/events: namespace "evhns-shop" is already taken by test/events');
     expect(two(lake())).toThrow('storage account "stlake" is already taken');
-    expect(
-      two(
-        () => {},
-        () => ({ state: { storageAccount: "ststate", key: "shop.tfstate" } }),
-      ),
-    ).toThrow(/state "ststate\/tfstate\/shop.tfstate" is already taken/);
-    expect(
-      two(
-        () => {},
-        () => ({ state: { storageAccount: "ststate" } }),
-      ),
-    ).not.toThrow();
+    expect(two(() => {}, { state: { storageAccount: "ststate", key: "shop.tfstate" } })).toThrow(
+      /state "ststate\/tfstate\/shop.tfstate" is already taken/,
+    );
+    expect(two(() => {}, { state: { storageAccount: "ststate" } })).not.toThrow();
   });
 
   test("refuses a link between stacks", () => {

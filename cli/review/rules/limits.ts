@@ -1,7 +1,6 @@
 import { RAISED_QUOTAS_OUTPUT } from "../../../model/addresses";
 import {
   describeCapacities,
-  either,
   isCapacity,
   limitsOf,
   NAMESPACES_PER_CLUSTER_UNIT,
@@ -13,11 +12,11 @@ import {
   type RaisedQuotas,
   type TierName,
 } from "../../../model/tiers";
+import { count, either } from "../../../model/words";
 import type { Estate } from "../estate";
 import { isObject } from "../plan-file";
 import { captureOf, ceilingOf, firewallOf, isCompacted, retentionHours, tierOf, unitsOf } from "../settings";
 import { asNumber, part } from "../values";
-import { count } from "../words";
 import { childrenOf, type Thing } from "../world";
 import type { Hit, Rule } from "./rule";
 

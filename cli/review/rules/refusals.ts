@@ -1,7 +1,7 @@
-import { either, supports, type TierName } from "../../../model/tiers";
+import { supports, type TierName } from "../../../model/tiers";
+import { count, either } from "../../../model/words";
 import { ceilingOf, tierOf, unitsOf } from "../settings";
 import { asNumber } from "../values";
-import { count } from "../words";
 import { childrenOf, isUnknown, type Thing } from "../world";
 import { eachPlanned, eachUpdated, goesWithParent, isDestroyed, WRITES, type Rule } from "./rule";
 
