@@ -76,7 +76,8 @@ export async function reviewStacks(
 
 export async function initialize({ name, folder }: SynthesizedStack, { program, env }: Engine): Promise<void> {
   const args = ["init", "-input=false", "-lock=false", "-no-color"];
-  await runOrFail(`Terraform could not initialize ${name}.`, program, args, { cwd: folder, env });
+  const { status, stderr } = await run(program, args, { cwd: folder, env });
+  if (status !== 0) throw failure(`Terraform could not initialize ${name}.`, [stderr.trim()]);
 }
 
 /** The whole plan of an initialized stack, even where a guard stops it. It takes no lock, and leaves no file. */
@@ -93,7 +94,7 @@ export function planStack({ name, folder }: SynthesizedStack, engine: Engine): P
       return parsePlan(json, `The plan of ${name}`);
     };
     const fail = (errors: readonly Diagnostic[]): never => {
-      throw new UserError([`Terraform could not plan ${name}.`, ...new Set(errors.map(describe))].join("\n\n"));
+      throw failure(`Terraform could not plan ${name}.`, [...new Set(errors.map(describe))]);
     };
 
     const errors = await plan(folder, planFile, engine);
@@ -126,6 +127,12 @@ async function plan(cwd: string, planFile: string, { program, env, parallelism =
   return errors.length > 0
     ? errors
     : [{ severity: "error", summary: stderr.trim() || `${program} ended with status ${status}.` }];
+}
+
+function failure(what: string, causes: readonly string[]): UserError {
+  const isSignedOut = causes.some((cause) => cause.includes("unable to build authorizer"));
+  const wayOut = isSignedOut ? ["Sign in with `az login`, or review with no Azure: `evh plan --sandbox`."] : [];
+  return new UserError([what, ...causes, ...wayOut].join("\n\n"));
 }
 
 function describe({ summary, detail, address }: Diagnostic): string {

@@ -106,3 +106,11 @@ test.concurrent("Ctrl-C leaves no process and no file behind", async () => {
   expect(readdirSync("/proc").filter((pid) => environmentOf(pid).includes(`TMPDIR=${temporary}`))).toEqual([]);
   expect(readdirSync(temporary)).toEqual([]);
 });
+
+test.concurrent("a plan with nobody signed in points to the sandbox", async () => {
+  const env = { ...(await startSandbox()).environment, ARM_CLIENT_SECRET: "" };
+  const cwd = app("", 'state: { storageAccount: "ststate" }');
+  const { status, stdout, stderr } = await run(process.execPath, [EVH, "plan"], { cwd, env });
+  expect(stdout + stderr).toContain("review with no Azure: `evh plan --sandbox`");
+  expect(status).toBe(1);
+});
