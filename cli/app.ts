@@ -6,6 +6,8 @@ import { readJson } from "./files";
 import { runOrFail, withScratchFolder } from "./processes";
 import { progress } from "./terminal";
 
+export const CONFIGURATION_FILE = "cdk.tf.json";
+
 export interface SynthesizedStack {
   readonly name: string;
   /** The folder that holds its `cdk.tf.json`. */

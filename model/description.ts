@@ -5,7 +5,10 @@ import type { TierName } from "./tiers";
 /** Synthesis writes a `StackDescription` under this name beside each stack's `cdk.tf.json`. */
 export const DESCRIPTION_FILE = "eventhubs.json";
 
-/** A number that is `null` where the code gives a Terraform token. Text that holds one reads `(known at apply)`. */
+/** What stands for a Terraform token in a description's text. */
+export const KNOWN_AT_APPLY = "(known at apply)";
+
+/** A number that is `null` where the code gives a Terraform token. */
 export type Count = number | null;
 
 export type NetworkMode = "public" | "allow-list" | "private";

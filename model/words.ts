@@ -8,6 +8,11 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${amount === 1 ? noun : noun.replace(/(?<=[^aeiou])y$/, "ie").replace(/s$/, "se") + "s"}`;
 }
 
+/** "2 days", "36 hours" */
+export function duration(hours: number): string {
+  return hours % 24 === 0 ? count(hours / 24, "day") : count(hours, "hour");
+}
+
 /** "12,345.68". Intl would add a third to the start-up of a short command. */
 export function figure(value: number): string {
   const rounded = value < 1 ? Number(value.toPrecision(2)) : Number(value.toFixed(2));

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { SynthesizedStack } from "../app";
+import { CONFIGURATION_FILE, type SynthesizedStack } from "../app";
 import { run, runOrFail, type RunResult } from "../processes";
-import { CONFIGURATION_FILE, type Engine } from "../review/planner";
+import type { Engine } from "../review/planner";
 
 interface Configuration {
   readonly terraform: { readonly backend: { readonly azurerm: object } };

@@ -1,4 +1,4 @@
-import type { HubDescription, StackDescription } from "../../model/description";
+import { KNOWN_AT_APPLY, type HubDescription, type StackDescription } from "../../model/description";
 import { isDefaultGroup } from "../../model/tiers";
 import { UserError } from "../errors";
 
@@ -42,7 +42,7 @@ export function emulatedHubs(stack: StackDescription, { only, maxPartitions }: S
     paths.set(hub.name.toLowerCase(), path);
 
     const consumerGroups = hub.consumerGroups.map(({ name }) => name).filter((name) => !isDefaultGroup(name));
-    if ([hub.name, ...consumerGroups].some((name) => name.includes("(known at apply)"))) {
+    if ([hub.name, ...consumerGroups].some((name) => name.includes(KNOWN_AT_APPLY))) {
       problems.push(`${path} or a group of it has no name until apply; leave it out with --only`);
     }
     if (consumerGroups.length > EMULATOR_LIMITS.consumerGroups) {

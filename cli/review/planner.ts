@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GUARD } from "../../model/addresses";
-import type { SynthesizedStack } from "../app";
+import { CONFIGURATION_FILE, type SynthesizedStack } from "../app";
 import { UserError } from "../errors";
 import { run, runOrFail, withScratchFolder } from "../processes";
 import { progress, step } from "../terminal";
@@ -35,8 +35,6 @@ export interface Configuration {
   provider?: Record<string, { alias?: string }[] | undefined>;
   resource?: Record<string, Record<string, { lifecycle?: Lifecycle; [attribute: string]: unknown }>>;
 }
-
-export const CONFIGURATION_FILE = "cdk.tf.json";
 
 /** Each plan keeps a provider of about 400 MB running. */
 const AT_ONCE = 4;

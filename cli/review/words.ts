@@ -1,4 +1,3 @@
-import { count } from "../../model/words";
 import { plain } from "../terminal";
 
 const LONGEST = 400;
@@ -7,10 +6,6 @@ const LONGEST = 400;
 export function quote(text: string): string {
   const short = text.length > LONGEST ? `${text.slice(0, LONGEST)}...` : text;
   return `\`${plain(short).replaceAll("`", "\\u0060") || " "}\``;
-}
-
-export function duration(hours: number): string {
-  return hours % 24 === 0 ? count(hours / 24, "day") : count(hours, "hour");
 }
 
 /** One value if both are the same, else "old -> new". */

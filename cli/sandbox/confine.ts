@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { SynthesizedStack } from "../app";
+import { CONFIGURATION_FILE, type SynthesizedStack } from "../app";
 import { UserError } from "../errors";
 import type { Sandbox } from "./sandbox";
 import { SUBSCRIPTION_ID } from "./sign-in";
@@ -25,7 +25,7 @@ const HARMLESS_SETTINGS = ["alias", "partner_id", "storage_use_azuread", "subscr
  * and makes what it refers to exist there.
  */
 export function confine(stack: SynthesizedStack, sandbox: Sandbox, stateFile: string): void {
-  const file = join(stack.folder, "cdk.tf.json");
+  const file = join(stack.folder, CONFIGURATION_FILE);
   const config = JSON.parse(readFileSync(file, "utf8")) as Configuration;
   if (config.data?.terraform_remote_state) {
     throw new UserError(

@@ -7,20 +7,17 @@ function refuse(message: string, code = "BadRequest"): never {
   throw new Refusal(400, code, message);
 }
 
-function keysOf(path: string, store: Store): Properties {
-  const [, namespaceId = "", name = "", hub, rule = ""] =
-    /^(.*\/namespaces\/([^/]+))(?:\/eventhubs\/([^/]+))?\/authorizationrules\/([^/]+)/i.exec(path) ?? [];
-  const alias = store.list(`${namespaceId}/disasterRecoveryConfigs`)[0]?.name;
-  const connect = (host: string, key: string): string =>
-    `Endpoint=sb://${host}.servicebus.windows.net/;SharedAccessKeyName=${rule};SharedAccessKey=${key}${hub ? `;EntityPath=${hub}` : ""}`;
+function keysOf(path: string): Properties {
+  const [, name = "", hub, rule = ""] =
+    /^.*\/namespaces\/([^/]+)(?:\/eventhubs\/([^/]+))?\/authorizationrules\/([^/]+)/i.exec(path) ?? [];
+  const connect = (key: string): string =>
+    `Endpoint=sb://${name}.servicebus.windows.net/;SharedAccessKeyName=${rule};SharedAccessKey=${key}${hub ? `;EntityPath=${hub}` : ""}`;
   return {
     keyName: rule,
     primaryKey: "sandbox-primary-key",
     secondaryKey: "sandbox-secondary-key",
-    primaryConnectionString: connect(name, "sandbox-primary-key"),
-    secondaryConnectionString: connect(name, "sandbox-secondary-key"),
-    aliasPrimaryConnectionString: alias && connect(alias, "sandbox-primary-key"),
-    aliasSecondaryConnectionString: alias && connect(alias, "sandbox-secondary-key"),
+    primaryConnectionString: connect("sandbox-primary-key"),
+    secondaryConnectionString: connect("sandbox-secondary-key"),
   };
 }
 

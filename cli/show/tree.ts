@@ -7,7 +7,7 @@ import type {
   StackDescription,
 } from "../../model/description";
 import { TIERS } from "../../model/tiers";
-import { count } from "../../model/words";
+import { count, duration } from "../../model/words";
 import { code } from "../markdown";
 import { plain } from "../terminal";
 
@@ -88,7 +88,7 @@ function namespaceBranch(namespace: NamespaceDescription, quote: Quote): Branch 
 
 function hubBranch(hub: HubDescription, quote: Quote): Branch {
   const { retentionHours: hours, capture, senders } = hub;
-  const retention = hours && hours % 24 === 0 ? counted(hours / 24, "day") : counted(hours, "hour");
+  const retention = hours === null ? counted(hours, "hour") : duration(hours);
   return branch(
     `hub ${quote(hub.name)}`,
     [

@@ -8,7 +8,7 @@ import {
 } from "cdktf";
 import type { Construct } from "constructs";
 import { addressOf } from "../../model/addresses";
-import type { Count } from "../../model/description";
+import { KNOWN_AT_APPLY, type Count } from "../../model/description";
 
 const TOKEN = /\$\{TfToken\[[^\]]+\]\}/g;
 
@@ -65,7 +65,7 @@ export function lowerCased(name: string): string {
 
 /** Text for a description, which holds no tokens. */
 export function shown(text: string): string {
-  return String(text).replace(TOKEN, "(known at apply)");
+  return String(text).replace(TOKEN, KNOWN_AT_APPLY);
 }
 
 export function known(count: number): Count {

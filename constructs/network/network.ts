@@ -40,7 +40,7 @@ export interface Access extends Required<AllowList> {
   readonly private?: PrivateNetwork;
 }
 
-export const SUBNET = "Microsoft.Network/virtualNetworks/subnets";
+const SUBNET = "Microsoft.Network/virtualNetworks/subnets";
 
 export function accessOf(scope: Construct, own: Network | undefined): Access {
   const network = own ?? environmentOf(scope).network ?? "public";

@@ -7,6 +7,7 @@ import { run } from "../../cli/processes";
 import { Sandbox } from "../../cli/sandbox/sandbox";
 import { SUBSCRIPTION_ID } from "../../cli/sandbox/sign-in";
 import { setUpToolchain } from "../../cli/sandbox/toolchain";
+import { withoutRefreshes } from "../../cli/terminal";
 import { environment, synthesizeInto, type Define } from "./apps";
 
 export const GROUP_ID = `/subscriptions/${SUBSCRIPTION_ID}/resourceGroups/rg-test`;
@@ -61,7 +62,7 @@ export class Deployment {
 
   async expectEmptyPlan() {
     const { status, stdout, stderr } = await this.terraform("plan", "-detailed-exitcode");
-    expect(status === 0 ? "empty" : stdout.replace(/^.*: Refreshing.*\n/gm, "") + stderr).toBe("empty");
+    expect(status === 0 ? "empty" : withoutRefreshes(stdout) + stderr).toBe("empty");
   }
 
   /** Applies, then requires an empty plan. */

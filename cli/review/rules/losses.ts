@@ -1,7 +1,6 @@
-import { count } from "../../../model/words";
+import { count, duration } from "../../../model/words";
 import { captureOf, isCompacted, retentionHours, tierOf } from "../settings";
 import { asList, asNumber, asText, block, blocks } from "../values";
-import { duration } from "../words";
 import { childrenOf, isUnknown, type Thing } from "../world";
 import { hasFixedPartitions, partitionChange } from "./refusals";
 import { eachUpdated, goesWithParent, isDestroyed, type Rule } from "./rule";
